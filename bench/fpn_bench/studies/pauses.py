@@ -13,6 +13,7 @@ COUNTING = PREVENT.with_options("prevent-stats", f"stats=1:log_path={LOG_PATH}")
 COLUMNS = {
     "frees": "Frees",
     "sweeps": "Sweeps",
+    "minor_sweeps": "Minor ones",
     "longest_sweep_us": "Longest sweep (µs)",
     "longest_pause_us": "Longest pause (µs)",
 }

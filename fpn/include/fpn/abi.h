@@ -23,8 +23,8 @@
 #define FPN_GS_HEAP_SIZE (-16)
 #define FPN_GS_SETTLED (-24)
 /* A stale status is harmless under a whole word that is no heap address, so a
- * store of V looks at the status only if V - HeapBegin <= WatchSize. Once a
- * pointer straddles two words the rule fails, and WatchSize is ~0. Until then
+ * store of V looks at the status only if V - HeapBegin <= WatchSize. While a
+ * pointer straddles two words the rule fails, and WatchSize is ~0. Otherwise
  * the heap's bounds are multiples of 2^32, and at least 2^40. */
 #define FPN_GS_WATCH_SIZE (-32)
 

@@ -3,6 +3,7 @@
 
 #include "base/basics.h"
 
+#include <signal.h>
 #include <sys/syscall.h>
 
 /// glibc clears this before a second thread starts. Older ones lack it.
@@ -24,6 +25,10 @@ FPN_INLINE long systemCall(long Number, uptr A = 0, uptr B = 0, uptr C = 0,
                    : "rcx", "r11", "memory");
   return Number;
 }
+
+/// In the kernel's signal mask.
+constexpr u64 signalBit(int Signal) { return u64{1} << (Signal - 1); }
+constexpr u64 FaultSignalBits = signalBit(SIGSEGV) | signalBit(SIGBUS);
 
 extern const char *SingleThreadedFlag;
 FPN_INLINE bool isSingleThreaded() { return load(*SingleThreadedFlag) != 0; }

@@ -18,6 +18,7 @@ constexpr uptr WorthPurging = 128 * KiB;
 struct alignas(CacheLine) Area {
   SpinLock Lock;
   FreeMap Free;
+  uptr First = 0;
   /// Objects from this index on have never been handed out.
   uptr Fresh = 0;
   uptr Committed = 0;
@@ -52,10 +53,9 @@ bool grow(unsigned Class, uptr Objects) {
   const uptr Needed = Objects * Layout.Size;
   if (Needed <= Own.Committed)
     return true;
-  const bool Huge =
-      !isLarge(Class) &&
-      Own.Committed - firstIndexOf(Class) * Layout.Size >= HugePagesFrom &&
-      Own.Fresh != firstIndexOf(Class);
+  const bool Huge = !isLarge(Class) &&
+                    Own.Committed - Own.First * Layout.Size >= HugePagesFrom &&
+                    Own.Fresh != Own.First;
   const Range More = {Layout.Begin + Own.Committed,
                       roundUp(Needed, Huge ? HugePage : CommitStep) -
                           Own.Committed};
@@ -94,7 +94,7 @@ uptr purgeRun(unsigned Class, uptr First, uptr End) {
 void purge(unsigned Class) {
   Area &Own = Areas[Class];
   uptr Released = 0;
-  for (uptr Index = firstIndexOf(Class); Index < Own.Fresh;) {
+  for (uptr Index = Own.First; Index < Own.Fresh;) {
     const uptr First = Index;
     while (Index < Own.Fresh && Own.Free.contains(Index))
       Index += Index % 64 == 0 && Own.Free.wordAt(Index) == UINT64_MAX ? 64 : 1;
@@ -135,7 +135,7 @@ void initAreas(void (*Purging)(Range)) {
   u64 *Next = reserveArray<u64>(Words);
   for (unsigned Class = 0; Class < ClassCount; ++Class) {
     Areas[Class].Free.init(Next, objectsInArea(Class));
-    Areas[Class].Fresh = firstIndexOf(Class);
+    Areas[Class].First = Areas[Class].Fresh = firstIndexOf(Class);
     Areas[Class].Committed =
         roundDown(firstIndexOf(Class) * sizeOfClass(Class), CommitStep);
     Next += FreeMap::wordsFor(objectsInArea(Class));
@@ -184,6 +184,18 @@ uptr bytesInUse() {
   uptr Total = 0;
   for (unsigned Class = 0; Class < UserClasses; ++Class)
     Total += load(Areas[Class].InUse);
+  return Total;
+}
+
+Range usedIndexes(unsigned Class) {
+  const Area &Own = Areas[Class];
+  return {Own.First, load(Own.Fresh) - Own.First};
+}
+
+uptr objectsEverUsed() {
+  uptr Total = 0;
+  for (unsigned Class = 0; Class < UserClasses; ++Class)
+    Total += usedIndexes(Class).Size;
   return Total;
 }
 

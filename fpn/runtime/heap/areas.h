@@ -18,6 +18,10 @@ bool wouldGrow(unsigned Class);
 /// Bytes that are allocated, quarantined or cached by a thread.
 uptr bytesInUse();
 
+/// The indexes of the objects of `Class` that have ever been handed out.
+Range usedIndexes(unsigned Class);
+uptr objectsEverUsed();
+
 void lockAreas();
 void unlockAreas();
 

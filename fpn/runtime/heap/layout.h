@@ -48,12 +48,15 @@ struct Object {
   bool isLive() const { return load(state()) >= Live; }
 };
 
-/// `Address` is in an area.
-FPN_INLINE Object objectAt(uptr Address) {
-  const unsigned Class = (Address - UserHeap.Begin) >> AreaBits;
+/// `Offset` is from the start of the heap, and in an area.
+FPN_INLINE Object objectAtOffset(uptr Offset) {
+  const unsigned Class = Offset >> AreaBits;
   const ClassLayout &Layout = Layouts[Class];
-  const __uint128_t Scaled = (Address & (AreaSize - 1)) >> Layout.Shift;
+  const __uint128_t Scaled = (Offset & (AreaSize - 1)) >> Layout.Shift;
   return {Class, static_cast<uptr>((Scaled * Layout.Reciprocal) >> 64)};
+}
+FPN_INLINE Object objectAt(uptr Address) {
+  return objectAtOffset(Address - UserHeap.Begin);
 }
 
 constexpr uptr objectsInArea(unsigned Class) {

@@ -27,6 +27,11 @@ public:
       spill(Spare.Class);
   }
 
+  template <class Visitor> void forEach(unsigned Class, Visitor Visit) const {
+    for (u32 I = 0; I < Bins[Class].Count; ++I)
+      Visit(Object{Class, Bins[Class].Indexes[I]});
+  }
+
   void returnAll();
 
   /// Memory for the runtime itself; `Size` is a power of two, at least 64.

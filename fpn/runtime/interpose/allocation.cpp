@@ -1,6 +1,5 @@
 #include "interpose/allocation.h"
 
-#include "heap/areas.h"
 #include "interpose/startup.h"
 #include "report/history.h"
 #include "track/quarantine.h"
@@ -46,14 +45,9 @@ bool exceedsMachine(uptr Size) {
 }
 
 bool refill(Thread &T, unsigned Class) {
-  const bool Quarantines = LinkedMode == LinkMode::Prevent && !T.isBusy();
-  if (Quarantines && wouldGrow(Class))
-    sweepIfDue(T);
-  if (T.Cache.has(Class) || T.Cache.refill(Class))
-    return true;
-  if (Quarantines)
-    sweepNow(T);
-  return T.Cache.has(Class) || T.Cache.refill(Class);
+  return LinkedMode == LinkMode::Prevent && !T.isBusy()
+             ? refillOrSweep(T, Class)
+             : T.Cache.refill(Class);
 }
 
 struct Allocation {

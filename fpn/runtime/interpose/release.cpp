@@ -58,7 +58,6 @@ FPN_INLINE void nullifyAll(Thread &T, Range Victim, uptr Sp, Work AskIndex) {
 }
 
 FPN_INLINE void nullifyOwn(Thread &T, Object Victim, Range Bytes, uptr Sp) {
-  __builtin_prefetch(&object_index::entryOf(Victim));
   clearObjectStatus(Bytes);
   nullifyAll(
       T, Bytes, Sp, [&]() __attribute__((always_inline)) {
@@ -103,7 +102,7 @@ void releaseNow(Thread &T, uptr Pointer, uptr Sp, Call From) {
   if (Settings.History != 0)
     recordFree(T, Buffer, From.ReturnAddress);
   if (LinkedMode == LinkMode::Prevent) {
-    quarantine(T, objectAt(Pointer));
+    quarantine(T, Buffer.Size);
     if (Settings.Audit == 1)
       sweepNow(T);
     return;
@@ -152,10 +151,15 @@ FPN_INLINE static void releaseInline(uptr Pointer, uptr Sp, Call From) {
     return releaseSlowly(Pointer, Sp, From);
   const Object Victim = objectAt(Pointer);
   const Range Bytes = Victim.range();
+  // Before the claim, which with threads waits for every earlier access.
+  if (LinkedMode == LinkMode::Detect) {
+    __builtin_prefetch(&object_index::entryOf(Victim));
+    __builtin_prefetch(&statusOfWord(Pointer));
+  }
   if (FPN_UNLIKELY(Bytes.Begin != Pointer || !claim(Victim, Live)))
     return releaseSlowly(Pointer, Sp, From);
   if (LinkedMode == LinkMode::Prevent)
-    return quarantine(*T, Victim);
+    return quarantine(*T, Bytes.Size);
   if (LinkedMode == LinkMode::Detect)
     nullifyOwn(*T, Victim, Bytes, Sp);
   T->Cache.put(Victim);

@@ -30,7 +30,6 @@ ProgramAction Actions[NSIG];
 FPN_THREAD_LOCAL u64 HiddenBlocked;
 bool ProgramHandlesHandshake;
 
-constexpr u64 bitOf(int Signal) { return u64{1} << (Signal - 1); }
 u64 &bitsOf(sigset_t &Set) { return Set.__val[0]; }
 
 bool isOurs(int Signal) {
@@ -43,8 +42,7 @@ bool isOurs(int Signal) {
 u64 neverBlocked() {
   const bool Handshakes =
       isOurs(HandshakeSignal) && !load(ProgramHandlesHandshake);
-  return bitOf(SIGSEGV) | bitOf(SIGBUS) |
-         (Handshakes ? bitOf(HandshakeSignal) : 0);
+  return FaultSignalBits | (Handshakes ? signalBit(HandshakeSignal) : 0);
 }
 
 /// Returns false if the signal is the program's business.
@@ -75,7 +73,7 @@ void dieOf(int Signal, siginfo_t *Info) {
   const struct sigaction Default = {};
   __sigaction(Signal, &Default, nullptr);
   // A fault would come again by itself, but not a failure to deliver a signal.
-  const u64 Blocked = bitOf(Signal);
+  const u64 Blocked = signalBit(Signal);
   systemCall(SYS_rt_sigprocmask, SIG_BLOCK, addressOf(&Blocked), 0,
              sizeof Blocked);
   if (Info->si_code <= 0 || Info->si_code == SI_KERNEL)
@@ -176,7 +174,7 @@ FPN_NEXT<sighandler_t(int, sighandler_t)> NextSysvSignal("__sysv_signal");
 
 int changeMask(int How, const sigset_t *Set, sigset_t *Old) {
   // glibc keeps two signals for itself, and never blocks them.
-  constexpr u64 Internal = bitOf(32) | bitOf(33);
+  constexpr u64 Internal = signalBit(32) | signalBit(33);
   const u64 Asked = Set != nullptr ? Set->__val[0] : 0;
   const u64 Actual =
       Asked & ~(How == SIG_UNBLOCK ? 0 : neverBlocked() | Internal);

@@ -3,11 +3,12 @@
 #include "base/memory.h"
 #include "base/print.h"
 #include "heap/areas.h"
-
 #include "interpose/signals.h"
 #include "interpose/threads.h"
 #include "report/history.h"
+#include "track/cards.h"
 #include "track/values.h"
+#include "track/watch.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -38,7 +39,7 @@ void startTracking() {
     initStatus(Anywhere, Buffering);
     initValues(Anywhere);
     // Bytes over a stale pointer easily spell an address in so wide a range.
-    watchAllStores();
+    watchAllStoresForGood();
     region_index::init();
     __fpn_heap_layout.size = 0;
   } else if (LinkedMode == LinkMode::HeapOnly) {
@@ -46,6 +47,8 @@ void startTracking() {
   } else {
     initStatus(UserHeap,
                LinkedMode == LinkMode::Prevent ? MarkingOnly : Buffering);
+    if (LinkedMode == LinkMode::Prevent)
+      initCards();
     initValues(UserHeap);
     setTrackedRange(UserHeap);
   }

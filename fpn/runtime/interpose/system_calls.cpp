@@ -56,8 +56,7 @@ public:
   /// Swaps in a signal mask under which a handler's faults are still reported.
   Checker &waitsUnder(uptr &Mask) {
     if (reads(Mask); Mask != 0 && isReadable(Mask)) {
-      OwnMask =
-          tryLoad(Mask) & ~(u64{1} << (SIGSEGV - 1) | u64{1} << (SIGBUS - 1));
+      OwnMask = tryLoad(Mask) & ~FaultSignalBits;
       Mask = addressOf(&OwnMask);
     }
     return *this;

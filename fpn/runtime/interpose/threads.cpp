@@ -118,7 +118,7 @@ void retireThread(Thread &T) {
     const Section Scope(T);
     drainBuffer(T);
   }
-  handInChunk(T);
+  handInFreedBytes(T);
   detachRoots(T);
 }
 

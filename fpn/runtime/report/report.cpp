@@ -46,9 +46,8 @@ template <class Work> void runOnLargeStack(Work Run) {
 
 /// Other threads that have something to report wait here for the end.
 void beginReport() {
-  const u64 Faults = u64{1} << (SIGSEGV - 1) | u64{1} << (SIGBUS - 1);
-  const u64 Blocked = ~(Faults | u64{1} << (HandshakeSignal - 1) |
-                        u64{1} << (SIGINT - 1) | u64{1} << (SIGTERM - 1));
+  const u64 Blocked = ~(FaultSignalBits | signalBit(HandshakeSignal) |
+                        signalBit(SIGINT) | signalBit(SIGTERM));
   systemCall(SYS_rt_sigprocmask, SIG_SETMASK, addressOf(&Blocked), 0,
              sizeof Blocked);
   const u64 Own = systemCall(SYS_getpid) << 32 | systemCall(SYS_gettid);

@@ -1,5 +1,6 @@
 #include "track/barrier.h"
 
+#include "track/cards.h"
 #include "track/index.h"
 #include "track/pins.h"
 
@@ -70,8 +71,10 @@ public:
   template <class Work> FPN_INLINE void run(Work Record) {
     if (LinkedMode == LinkMode::Prevent) {
       Record([&](uptr Slot, uptr Value) {
-        markSlot(T, Slot, statusFor(Slot));
-        pinIfSweeping(Value);
+        markSlot(T, Slot, statusFor(Slot) | Recent);
+        if (signalFence(); !isCardListed(topByteOf(Slot)))
+          listCard(T, topByteOf(Slot));
+        tellAnySweep(Slot, Value);
       });
     } else if (FPN_UNLIKELY(T.isBusy())) {
       Record([&](uptr Slot, uptr) {
@@ -92,8 +95,6 @@ private:
   Thread &T;
 
   static FPN_INLINE u8 statusFor(uptr Slot) {
-    if (FPN_UNLIKELY(Slot % WordSize != 0))
-      watchAllStores();
     return HoldsPointer | Slot % WordSize;
   }
 
@@ -126,12 +127,24 @@ FPN_KEEPS_REGISTERS FPN_NOINLINE void clearSlowly(uptr Address, uptr Size) {
   clearStatus({Address, Size});
 }
 
+/// Each time that it wraps around is a time to ask whether they can stop.
+FPN_THREAD_LOCAL u8 NeedlessClears;
+FPN_KEEPS_REGISTERS FPN_NOINLINE void reviewWatch(uptr, uptr) { relaxWatch(); }
+
 FPN_KEEPS_REGISTERS FPN_NOINLINE void forgetSlot(uptr Slot, uptr Value) {
   auto &Status = throughSegment<u8>(Slot >> FPN_STATUS_SHIFT);
   if (FPN_UNLIKELY((Status & Misalignment) != 0)) [[clang::musttail]]
     return storeSlowly(Slot, Value);
   if (Status != 0)
     Status = 0;
+}
+
+/// `Slot` is aligned and has its status. Takes no lock, so it needs no Section.
+FPN_KEEPS_REGISTERS FPN_NOINLINE void registerAmongThreads(uptr Slot,
+                                                           uptr Value) {
+  if (!object_index::registerWithOneFence(objectAt(Value), blockIdOf(Slot)))
+      [[clang::musttail]]
+    return storeSlowly(Slot, Value);
 }
 
 struct Copy {
@@ -326,8 +339,13 @@ FPN_EXPORT FPN_KEEPS_REGISTERS void __fpn_store(uptr Slot, uptr Value) {
   if (Mode == MarkingOnly) {
     Status = MarkingOnly;
     signalFence();
-    if (FPN_LIKELY(Mode == MarkingOnly))
+    if (FPN_LIKELY(isCardListed(Slot) && Mode == MarkingOnly))
       return;
+  } else if (Mode == SeeingAll && LinkedMode == LinkMode::Detect &&
+             PlainSelf != nullptr && !T->isBusy()) {
+    if (Status != HoldsPointer)
+      Status = HoldsPointer;
+    [[clang::musttail]] return registerAmongThreads(Slot, Value);
   }
   [[clang::musttail]] return storeSlowly(Slot, Value);
 }
@@ -340,6 +358,8 @@ FPN_EXPORT FPN_KEEPS_REGISTERS void __fpn_clear(uptr Address, uptr Size) {
     return clearSlowly(Address, Size);
   if (Status != 0)
     Status = 0;
+  else if (FPN_UNLIKELY(++NeedlessClears == 0)) [[clang::musttail]]
+    return reviewWatch(Address, Size);
 }
 
 /// The same for sizes that only the running program knows.

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "track/thread.h"
+#include "track/watch.h"
 
 namespace fpn {
 
@@ -22,6 +23,8 @@ FPN_INLINE void markSlot(Thread &T, uptr Slot, u8 Status) {
   if (FPN_UNLIKELY(Slot - T.Stack.Begin < T.StackLow - T.Stack.Begin))
     T.StackLow = Slot;
   statusOfSlot(Slot) = Status;
+  if (FPN_UNLIKELY((Status & Misalignment) != 0))
+    noteUnalignedSlot(Slot);
 }
 
 /// Registers the buffered slots. Runs inside a Section.

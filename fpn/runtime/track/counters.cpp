@@ -38,6 +38,7 @@ void printCounters() {
   printSum("ticks_registration", &Counters::RegistrationTicks);
   printSum("ticks_nullification", &Counters::NullificationTicks);
   printSum("sweeps", &Counters::Sweeps);
+  printSum("minor_sweeps", &Counters::MinorSweeps);
   printMaximum("longest_sweep_us", &Counters::LongestSweepMicroseconds);
   printMaximum("longest_pause_us", &Counters::LongestPauseMicroseconds);
 }

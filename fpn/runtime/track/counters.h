@@ -17,6 +17,7 @@ struct Counters {
   u64 RegistrationTicks;
   u64 NullificationTicks;
   u64 Sweeps;
+  u64 MinorSweeps;
   u64 LongestSweepMicroseconds;
   /// The longest that a sweep held a thread other than the one that swept.
   u64 LongestPauseMicroseconds;

@@ -37,9 +37,8 @@ bool cannotAnswer(u32 Tid) {
   systemCall(SYS_close, File);
   const char *Mask = strstr(Text, "SigBlk:");
   const bool Blocks =
-      Mask == nullptr || ((strtoull(Mask + strlen("SigBlk:"), nullptr, 16) >>
-                           (HandshakeSignal - 1)) &
-                          1) != 0;
+      Mask == nullptr || (strtoull(Mask + strlen("SigBlk:"), nullptr, 16) &
+                          signalBit(HandshakeSignal)) != 0;
   // A thread that is ready to run may only be in a handler.
   return Blocks && strstr(Text, "State:\tR") == nullptr;
 }
@@ -124,7 +123,7 @@ bool park(uptr Sp) {
     u64 Blocked = 0;
     systemCall(SYS_rt_sigprocmask, SIG_BLOCK, 0, addressOf(&Blocked),
                sizeof Blocked);
-    if (((Blocked >> (HandshakeSignal - 1)) & 1) != 0 &&
+    if ((Blocked & signalBit(HandshakeSignal)) != 0 &&
         load(Self->Handshake) == Signalled)
       answer(*Self);
   }

@@ -77,6 +77,21 @@ FPN_INLINE bool registerQuickly(Thread &T, Object Target, BlockId Id) {
   return true;
 }
 
+/// The same with threads. Whoever finds the block stale must have been able to
+/// see the store, so it is fenced before an earlier listing is relied on.
+FPN_INLINE bool registerWithOneFence(Object Target, BlockId Id) {
+  Entry &Own = entryOf(Target);
+  const auto IsListed = [&] {
+    return Own.placesOf(Id) != 0 || isCovered(Own, Id);
+  };
+  if (IsListed()) {
+    fence();
+    return IsListed();
+  }
+  const unsigned Empty = Own.placesOf(0);
+  return Empty != 0 && compareAndSwap(Own.Blocks[lowestBit(Empty)], 0, Id);
+}
+
 /// Starts to fetch what addToFullEntry will read.
 FPN_INLINE void prefetchForFullEntry(Object Target, BlockId Id) {
   const Entry Own = entryOf(Target);

@@ -5,8 +5,6 @@
 
 namespace fpn {
 
-constexpr u32 MaxPages = u32{1} << (31 - BlocksPerPageBits);
-
 u32 *PageNumbers;
 u32 *NumberedPages;
 static u32 LastNumber;

@@ -12,6 +12,7 @@ constexpr uptr SlotPageSize = uptr{1} << SlotPageBits;
 constexpr unsigned BlockBits = 6;
 constexpr uptr BlockSize = uptr{1} << BlockBits;
 constexpr unsigned BlocksPerPageBits = SlotPageBits - BlockBits;
+constexpr u32 MaxPages = u32{1} << (31 - BlocksPerPageBits);
 
 /// Never zero, and below 2^31.
 using BlockId = u32;

@@ -67,6 +67,13 @@ FPN_NOINLINE void pinFromOwnStack(const Thread &T) {
   __asm__ volatile("" ::: "memory"); // No tail call, which would pop them.
 }
 
+uptr pinFromOwnStacks(Thread &T) {
+  const uptr Sp = FPN_CALLER_SP();
+  pinFromOwnStack(T);
+  return SuspendedStack::pinFromAll(T) +
+         (T.Stack.contains(Sp) ? T.Stack.end() - Sp : 0);
+}
+
 struct SuspendedStack::Record {
   Record *Next;
   Record *Previous;

@@ -2,7 +2,7 @@
 // into the quarantine. Stacks and registers are read conservatively.
 #pragma once
 
-#include "track/thread.h"
+#include "track/nullify.h"
 
 namespace fpn {
 
@@ -13,17 +13,24 @@ FPN_INLINE void pin(uptr Value) {
       compareAndSwap(State, Condemned, Quarantined);
 }
 
-/// After the status is set: a sweep that misses it has already raised its flag.
-FPN_INLINE void pinIfSweeping(uptr Value) {
+/// After `Slot` has its status: a sweep that misses it has already raised its
+/// flag. With one thread the store is a signal handler's, and too late to pin.
+FPN_INLINE void tellAnySweep(uptr Slot, uptr Value) {
   signalFence();
-  if (FPN_UNLIKELY(load(barrierWords().Settled) == SeeingAll))
+  if (FPN_LIKELY(load(barrierWords().Settled) != SeeingAll))
+    return;
+  if (!isSingleThreaded())
     pin(Value);
+  else if (load(objectAt(Value).state()) == Condemned)
+    nullifySlot(Slot, Value);
 }
 
 /// Pins from the live part of the stack of `T`, whose registers are saved above
 /// `Sp`.
 void pinFromStack(const Thread &T, uptr Sp);
 void pinFromOwnStack(const Thread &T);
+/// Also from the suspended stacks. Returns the bytes that it read.
+uptr pinFromOwnStacks(Thread &T);
 
 /// The frames of a context that waits in swapcontext, while this object lives.
 class SuspendedStack {

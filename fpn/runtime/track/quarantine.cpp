@@ -1,101 +1,51 @@
 #include "track/quarantine.h"
 
 #include "heap/areas.h"
-#include "track/sweep.h"
+#include "track/cards.h"
+#include "track/collector.h"
 
 namespace fpn {
 namespace {
 
 SpinLock SweepLock;
-SpinLock ListLock;
-QuarantineChunk *Waiting;
-/// Freed since the last sweep began. What that one pinned does not count.
+/// Freed since the last full sweep began, and not released by a minor one.
 uptr FreshBytes;
 /// The threshold is worked out again only when FreshBytes reaches this.
 uptr NextLook;
 uptr PinnedBytes;
 uptr StackBytes;
 
-void pushChunk(QuarantineChunk *Chunk) {
-  const ScopedLock Guard(ListLock);
-  Chunk->Next = Waiting;
-  Waiting = Chunk;
+Nursery Young;
+/// Since the last minor sweep, so that a costly first one is reached too.
+uptr DiedYoung;
+
+/// How much must wait before `Swept` bytes, and the stacks, are read for it.
+uptr priceOf(uptr Swept) {
+  return max<uptr>(Settings.QuarantineKiB * KiB,
+                   (Swept + load(StackBytes)) / 100 *
+                       Settings.QuarantinePercent);
 }
 
 uptr threshold() {
   const uptr InUse = bytesInUse();
   const uptr Live = InUse - min(InUse, load(FreshBytes) + load(PinnedBytes));
-  // A sweep's cost follows all memory with pointers, in the heap or not.
-  const uptr Swept =
-      max(Live, uptr{lastPageNumber()} * SlotPageSize / 2) + load(StackBytes);
-  return max<uptr>(Settings.QuarantineKiB * KiB,
-                   Swept / 100 * Settings.QuarantinePercent);
-}
-
-/// Releases the chunk's condemned objects, and keeps the pinned ones in it.
-void releaseCondemned(Thread &T, QuarantineChunk &Chunk) {
-  const uptr Count = Chunk.Count;
-  Chunk.Count = Chunk.Bytes = 0;
-  for (uptr I = 0; I < Count; ++I) {
-    const Object Each = Chunk.at(I);
-    if (load(Each.state()) != Condemned) {
-      Chunk.add(Each);
-      continue;
-    }
-    // A pin that comes this late is for a pointer that was never tracked.
-    store(Each.state(), Freed);
-    clearObjectStatus(Each.range());
-    T.Cache.put(Each);
-  }
-}
-
-/// Returns the chunks of the objects that stay, packed together.
-QuarantineChunk *releaseAll(Thread &T, QuarantineChunk *Chunks) {
-  QuarantineChunk *Kept = nullptr;
-  while (QuarantineChunk *Chunk = Chunks) {
-    Chunks = Chunk->Next;
-    releaseCondemned(T, *Chunk);
-    if (Chunk->Count != 0 &&
-        (Kept == nullptr ||
-         Kept->Count + Chunk->Count > QuarantineChunk::Capacity)) {
-      Chunk->Next = Kept;
-      Kept = Chunk;
-      continue;
-    }
-    for (uptr I = 0; I < Chunk->Count; ++I)
-      Kept->add(Chunk->at(I));
-    T.Cache.freeInternal(Chunk);
-  }
-  return Kept;
+  // A sweep's cost follows all memory with pointers, in the heap or not, and
+  // the states of all objects that there have been.
+  return priceOf(
+      max(Live, uptr{lastPageNumber()} * SlotPageSize / 2 + objectsEverUsed()));
 }
 
 void sweepLocked(Thread &T) {
-  const Stopwatch Timer(T.Counts.NullificationTicks);
-  const u64 Start = monotonicMicroseconds();
-  ListLock.lock();
-  QuarantineChunk *Chunks = exchange(Waiting, nullptr);
+  T.FreedBytes = 0;
   store(FreshBytes, 0);
-  ListLock.unlock();
-  for (const QuarantineChunk *Chunk = Chunks; Chunk != nullptr;
-       Chunk = Chunk->Next)
-    for (uptr I = 0; I < Chunk->Count; ++I)
-      store(Chunk->at(I).state(), Condemned);
-  store(StackBytes, sweep(T));
-  uptr Pinned = 0;
-  for (QuarantineChunk *Next = releaseAll(T, Chunks); Next != nullptr;) {
-    QuarantineChunk *Chunk = Next;
-    Next = Chunk->Next;
-    Pinned += Chunk->Bytes;
-    pushChunk(Chunk);
-  }
-  store(PinnedBytes, Pinned);
+  const Harvest Done = collectAll(T);
+  store(StackBytes, Done.StackBytes);
+  store(PinnedBytes, Done.CondemnedBytes - Done.ReleasedBytes);
   store(NextLook, threshold());
-  ++T.Counts.Sweeps;
-  T.Counts.LongestSweepMicroseconds =
-      max(T.Counts.LongestSweepMicroseconds, monotonicMicroseconds() - Start);
 }
 
 void sweepIfOver(Thread &T, uptr Thresholds) {
+  handInFreedBytes(T);
   if (load(FreshBytes) / Thresholds < load(NextLook) || T.isBusy())
     return;
   store(NextLook, threshold());
@@ -105,51 +55,76 @@ void sweepIfOver(Thread &T, uptr Thresholds) {
   }
 }
 
+void sweepNursery(Thread &T) {
+  handInFreedBytes(T);
+  const Harvest Done = collectYoung(T, Young);
+  StackBytes = Done.StackBytes;
+  FreshBytes -= min(FreshBytes, Done.ReleasedBytes);
+  DiedYoung = 0;
+  Young.clear();
+  for (unsigned Class = 0; Class < UserClasses; ++Class)
+    Young.add(T.Cache, Class);
+}
+
+bool isNurseryRipe(uptr Price) {
+  // The newest few are alive or pinned, and a sweep would make them old.
+  const uptr Enough = min(32 * Young.largestSize(), NextLook / 2);
+  return Young.isFull() || Young.bytes() >= max(Price, Enough);
+}
+
+/// A minor sweep pays if most objects die young, and if it reads little more
+/// for each byte that it releases than a full one may.
+void sweepNurseryIfDue(Thread &T) {
+  const uptr Price = priceOf(listedCards() * CardSize);
+  if (!isNurseryRipe(Price) || !SweepLock.tryLock())
+    return;
+  const uptr Dead = Young.quarantinedBytes();
+  DiedYoung += Dead;
+  if (Dead > Young.bytes() / 2 && DiedYoung >= Price / 2)
+    sweepNursery(T);
+  else
+    Young.clear();
+  SweepLock.unlock();
+}
+
 } // namespace
 
-void handInChunk(Thread &T) {
-  if (QuarantineChunk *Chunk = T.Quarantine;
-      Chunk != nullptr && Chunk->Count != 0) {
-    T.Quarantine = nullptr;
-    fetchAdd(FreshBytes, Chunk->Bytes);
-    pushChunk(Chunk);
+void handInFreedBytes(Thread &T) {
+  if (const uptr Bytes = T.FreedBytes) {
+    T.FreedBytes = 0;
+    fetchAdd(FreshBytes, Bytes);
   }
 }
 
-void renewChunk(Thread &T) {
+void sweepIfOverdue(Thread &T) {
   // Waiting costs no memory until something is allocated, and a garbage
   // collector's burst of frees then needs one sweep instead of many.
   constexpr uptr Patience = 8;
-  handInChunk(T);
   sweepIfOver(T, Patience);
-  if (T.Quarantine == nullptr) {
-    auto *Fresh = static_cast<QuarantineChunk *>(
-        T.Cache.allocateInternal(QuarantineChunk::Size));
-    Fresh->Count = Fresh->Bytes = 0;
-    T.Quarantine = Fresh;
-  }
 }
 
-void sweepIfDue(Thread &T) {
-  if (T.Quarantine != nullptr && T.Quarantine->isFull())
-    handInChunk(T);
-  sweepIfOver(T, 1);
+bool refillOrSweep(Thread &T, unsigned Class) {
+  if (isSingleThreaded())
+    sweepNurseryIfDue(T);
+  if (!T.Cache.has(Class) && wouldGrow(Class))
+    sweepIfOver(T, 1);
+  if (T.Cache.has(Class))
+    return true;
+  if (!T.Cache.refill(Class)) {
+    sweepNow(T);
+    return T.Cache.refill(Class);
+  }
+  if (isSingleThreaded())
+    Young.add(T.Cache, Class);
+  return true;
 }
 
 void sweepNow(Thread &T) {
-  handInChunk(T);
   const ScopedLock Guard(SweepLock);
   sweepLocked(T);
 }
 
-void lockQuarantine() {
-  SweepLock.lock();
-  ListLock.lock();
-}
-
-void unlockQuarantine() {
-  ListLock.unlock();
-  SweepLock.unlock();
-}
+void lockQuarantine() { SweepLock.lock(); }
+void unlockQuarantine() { SweepLock.unlock(); }
 
 } // namespace fpn

@@ -24,7 +24,7 @@ void initStatus(Range Heap, BarrierMode Mode) {
   StatusTable =
       reserveArray<u8>((AddressSpaceEnd >> FPN_STATUS_SHIFT) + 2 * PageSize) +
       PageSize;
-  barrierWords() = {Heap.Size, Mode, Heap.Size, Heap.Begin};
+  barrierWords() = {Heap.Size, Mode, 0, Heap.Size, Heap.Begin};
   // New threads inherit the segment base.
   if (systemCall(SYS_arch_prctl, ARCH_SET_GS, addressOf(StatusTable)) != 0)
     fatal("the kernel refused to set the GS segment base (arch_prctl)");
@@ -73,6 +73,8 @@ void clearStatus(Range Bytes) {
     const uptr Spared = min(FirstWord + WordSize - Bytes.Begin, Bytes.Size);
     Bytes = {Bytes.Begin + Spared, Bytes.Size - Spared};
   }
+  if (Bytes.Size <= PageSize)
+    return clearWords(Bytes);
   // The table gives back its pages where the heap may give back its own.
   constexpr uptr WorthReleasing = 4 * MiB;
   if (Bytes.Size >= WorthReleasing && hasStatusSlowly(Bytes))

@@ -18,6 +18,8 @@ enum StatusBits : u8 {
   Frozen = 0x20,
   /// A slot of a root stack.
   IsRoot = 0x10,
+  /// In prevent mode: stored since the last minor sweep.
+  Recent = 0x08,
   Misalignment = FPN_STATUS_MISALIGNMENT,
 };
 
@@ -25,7 +27,7 @@ enum StatusBits : u8 {
 /// the barrier does.
 enum BarrierMode : u8 {
   Buffering = HoldsPointer | Pending,
-  MarkingOnly = HoldsPointer,
+  MarkingOnly = HoldsPointer | Recent,
   /// No slot has this status, so the runtime sees every store.
   SeeingAll = 0xFF,
 };
@@ -34,6 +36,8 @@ enum BarrierMode : u8 {
 struct BarrierWords {
   uptr WatchSize;
   alignas(WordSize) u8 Settled;
+  /// The runtime's own. It is here to be compared along with WatchSize.
+  u32 WatchRaises;
   uptr HeapSize;
   uptr HeapBegin;
 };
@@ -48,10 +52,6 @@ FPN_INLINE BarrierWords &barrierWords() {
 }
 FPN_INLINE bool mayBeHeap(uptr Value) {
   return Value - barrierWords().HeapBegin < barrierWords().HeapSize;
-}
-FPN_INLINE void watchAllStores() {
-  if (barrierWords().WatchSize != UINTPTR_MAX)
-    store(barrierWords().WatchSize, UINTPTR_MAX);
 }
 
 /// The table as instrumented code reaches it.
@@ -132,20 +132,41 @@ FPN_INLINE void clearObjectStatus(Range Bytes) {
   }
 }
 
+/// The statuses of 64 words, from the one that holds an address.
+class StatusStride {
+public:
+  static constexpr uptr Bytes = 64 * WordSize;
+
+  FPN_INLINE explicit StatusStride(uptr Address) {
+    __builtin_memcpy(Parts, &statusOfWord(Address), sizeof Parts);
+  }
+
+  /// Bit I is set if the status of word I has `Bit`.
+  template <StatusBits Bit> FPN_INLINE u64 wordsWith() const {
+    u64 Words = 0;
+    for (unsigned I = 0; I < 4; ++I)
+      Words |= static_cast<u64>(_mm_movemask_epi8(
+                   _mm_slli_epi64(Parts[I], 7 - lowestBit(Bit))))
+               << (16 * I);
+    return Words;
+  }
+
+  FPN_INLINE bool hasAnyOf(u8 Bits) const {
+    const __m128i All = Parts[0] | Parts[1] | Parts[2] | Parts[3];
+    return ((All[0] | All[1]) & inEachByte(Bits)) != 0;
+  }
+
+private:
+  __m128i Parts[4];
+};
+
 /// Calls `Visit(Word, Status)` for each word in `Bytes` that has a status.
 template <class Visitor>
 FPN_INLINE void forEachStatusInPage(Range Bytes, Visitor Visit) {
-  constexpr uptr Stride = 64 * WordSize;
   for (uptr Begin = roundDown(Bytes.Begin, WordSize); Begin < Bytes.end();
-       Begin += Stride) {
-    const auto *Statuses =
-        reinterpret_cast<const __m128i *>(&statusOfWord(Begin));
-    u64 Marked = 0;
-    for (unsigned I = 0; I < 4; ++I)
-      Marked |=
-          static_cast<u64>(_mm_movemask_epi8(_mm_loadu_si128(Statuses + I)))
-          << (16 * I);
-    if (Bytes.end() - Begin <= Stride - WordSize)
+       Begin += StatusStride::Bytes) {
+    u64 Marked = StatusStride(Begin).wordsWith<HoldsPointer>();
+    if (Bytes.end() - Begin <= StatusStride::Bytes - WordSize)
       Marked &= (u64{1} << wordsTouchedBy({Begin, Bytes.end() - Begin})) - 1;
     for (; Marked != 0; Marked &= Marked - 1) {
       const uptr Word = Begin + lowestBit(Marked) * WordSize;

@@ -4,6 +4,7 @@
 // those are read, which comes last.
 #include "track/sweep.h"
 
+#include "track/cards.h"
 #include "track/handshake.h"
 #include "track/nullify.h"
 #include "track/pins.h"
@@ -11,85 +12,90 @@
 namespace fpn {
 namespace {
 
-FPN_INLINE bool isCondemned(uptr Value,
-                            Range Heap) { // With no branch: many words with a
-                                          // status have since been set to null.
-  const bool Inside = Heap.contains(Value);
-  return static_cast<unsigned>(Inside) &
-         static_cast<unsigned>(objectAt(Inside ? Value : Heap.Begin).state() ==
-                               Condemned);
+FPN_NOINLINE void sweepSlot(Thread &T, uptr Slot) {
+  if (const uptr Value = tryLoad(Slot);
+      UserHeap.contains(Value) && load(objectAt(Value).state()) == Condemned &&
+      !isInRuntimeFrame(T, Slot))
+    nullifySlot(Slot, Value);
 }
 
 FPN_NOINLINE void sweepCarefully(Thread &T, Range Bytes) {
   forEachStatusInPage(Bytes, [&](uptr Word, u8 Status) {
-    const uptr Slot = slotOf(Word, Status);
-    if ((Status & Frozen) != 0)
-      return;
-    if (const uptr Value = tryLoad(Slot);
-        isCondemned(Value, UserHeap) && !isInRuntimeFrame(T, Slot))
-      nullifySlot(Slot, Value);
+    if ((Status & Frozen) == 0)
+      sweepSlot(T, slotOf(Word, Status));
   });
 }
 
-void sweepPage(Thread &T, uptr Page) {
-  constexpr uptr Stride = 64 * WordSize;
-  const Section Scope(T);
+/// With no branch: many words with a status have since been set to null.
+FPN_INLINE bool mayBeCondemned(uptr Value, Range Heap) {
+  return objectAtOffset(min(Value - Heap.Begin, Heap.Size - 1)).state() ==
+         Condemned;
+}
+
+/// Bit I of `Marked` chooses word I of the stride at `Begin`.
+FPN_INLINE void sweepStride(Thread &T, uptr Begin, const StatusStride &Statuses,
+                            u64 Marked) {
+  if (FPN_UNLIKELY(Statuses.hasAnyOf(Frozen | Misalignment) ||
+                   !isReadable(Begin)))
+    return sweepCarefully(T, {Begin, StatusStride::Bytes});
   const Range Heap = UserHeap;
-  uptr Words = 0;
-  for (uptr Begin = Page; Begin < Page + SlotPageSize; Begin += Stride) {
-    const auto *Statuses =
-        reinterpret_cast<const __m128i *>(&statusOfWord(Begin));
-    __m128i All = _mm_setzero_si128();
-    u64 Marked = 0;
-    for (unsigned I = 0; I < 4; ++I) {
-      All = _mm_or_si128(All, Statuses[I]);
-      Marked |= static_cast<u64>(_mm_movemask_epi8(Statuses[I])) << (16 * I);
-    }
-    if (Marked == 0)
-      continue;
-    const bool IsUnusual =
-        ((All[0] | All[1]) & inEachByte(Frozen | Misalignment)) != 0;
-    if (FPN_UNLIKELY(IsUnusual || !isReadable(Begin))) {
-      sweepCarefully(T, {Begin, Stride});
-      continue;
-    }
-    // Handled afterwards: a branch here would often be mispredicted.
-    u64 Found = 0;
-    for (; Marked != 0; Marked &= Marked - 1, ++Words)
-      Found |= isCondemned(pointerTo<uptr>(Begin)[lowestBit(Marked)], Heap)
-                   ? Marked & -Marked
-                   : 0;
-    for (; Found != 0; Found &= Found - 1) {
-      const uptr Slot = Begin + lowestBit(Found) * WordSize;
-      if (const uptr Value = load(*pointerTo<uptr>(Slot));
-          isCondemned(Value, Heap) && !isInRuntimeFrame(T, Slot))
-        nullifySlot(Slot, Value);
+  T.Counts.WordsScanned += __builtin_popcountll(Marked);
+  for (; Marked != 0; Marked &= Marked - 1)
+    if (const uptr *Word = pointerTo<uptr>(Begin) + lowestBit(Marked);
+        FPN_UNLIKELY(mayBeCondemned(*Word, Heap)))
+      sweepSlot(T, addressOf(Word));
+}
+
+/// By single instructions, which cannot undo a signal handler's change.
+FPN_INLINE void clearRecent(uptr Stride) {
+  for (uptr Block = Stride; Block < Stride + StatusStride::Bytes;
+       Block += BlockSize)
+    __asm__ volatile("andq %1, %0"
+                     : "+m"(reinterpret_cast<u64 &>(statusOfWord(Block)))
+                     : "r"(~inEachByte(Recent))
+                     : "cc", "memory");
+}
+
+/// Sweeps the words whose status has `Bit`.
+template <StatusBits Bit> void sweepWordsWith(Thread &T, Range Bytes) {
+  const Section Scope(T);
+  for (uptr Begin = Bytes.Begin; Begin < Bytes.end();
+       Begin += StatusStride::Bytes) {
+    const StatusStride Statuses(Begin);
+    if (const u64 Marked = Statuses.wordsWith<Bit>()) {
+      if (Bit == Recent)
+        clearRecent(Begin);
+      sweepStride(T, Begin, Statuses, Marked);
     }
   }
-  T.Counts.WordsScanned += Words;
+}
+
+void sweepPointers(Thread &T, Reach Wanted) {
+  if (Wanted == Reach::RecentPointers) {
+    while (const uptr Card = takeCard())
+      sweepWordsWith<Recent>(T, {Card, CardSize});
+    return;
+  }
+  const u32 LastPage = lastPageNumber();
+  for (u32 Number = 1; Number <= LastPage; ++Number)
+    sweepWordsWith<HoldsPointer>(T, {pageWithNumber(Number), SlotPageSize});
 }
 
 } // namespace
 
-uptr sweep(Thread &T) {
-  const uptr Sp = FPN_CALLER_SP();
-  T.EntrySp = Sp;
+void sweep(Thread &T, Reach Wanted) {
+  T.EntrySp = FPN_CALLER_SP();
   const bool Threaded = !isSingleThreaded();
-  pinFromOwnStack(T);
-  uptr StackBytes = SuspendedStack::pinFromAll(T);
   // Also for this thread's signal handlers.
   store(barrierWords().Settled, SeeingAll);
   if (Threaded)
     synchronizeThreads(T);
-  const u32 LastPage = lastPageNumber();
-  for (u32 Number = 1; Number <= LastPage; ++Number)
-    sweepPage(T, pageWithNumber(Number));
+  sweepPointers(T, Wanted);
   if (Threaded) {
     pinFromOtherThreads(T);
     SuspendedStack::pinFromAll(T);
   }
   store(barrierWords().Settled, MarkingOnly);
-  return StackBytes + (T.Stack.contains(Sp) ? T.Stack.end() - Sp : 0);
 }
 
 } // namespace fpn

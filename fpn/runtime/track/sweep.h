@@ -1,12 +1,17 @@
-// One sweep: every tracked pointer to a condemned object is nullified, unless
-// the object gets pinned.
+// A sweep nullifies the tracked pointers to condemned objects, and pins those
+// that other threads still hold.
 #pragma once
 
 #include "track/thread.h"
 
 namespace fpn {
 
-/// Returns the bytes of stack that it read.
-uptr sweep(Thread &T);
+enum class Reach : u8 {
+  AllPointers,
+  /// Only those with a Recent status, which they lose. For one thread.
+  RecentPointers,
+};
+
+void sweep(Thread &T, Reach Wanted);
 
 } // namespace fpn

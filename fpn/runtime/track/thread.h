@@ -1,7 +1,7 @@
 // Per-thread state. Records are reused but never unmapped or unlinked, so any
 // thread can walk the list without a lock.
 //
-// Lock order: sweep < section < index locks < quarantine list < heap areas.
+// Lock order: sweep < section < index locks < heap areas.
 #pragma once
 
 #include "base/random.h"
@@ -11,8 +11,6 @@
 #include "track/status.h"
 
 namespace fpn {
-
-struct QuarantineChunk;
 
 /// Work that a signal handler left because it had interrupted a section.
 struct DeferredWork {
@@ -42,7 +40,8 @@ struct Thread {
   /// The index lock that it holds, for a jump out of a signal handler.
   SpinLock *HeldLock;
   uptr RootDebt;
-  QuarantineChunk *Quarantine;
+  /// Quarantined, and not yet in the shared count.
+  uptr FreedBytes;
   /// The destination of a memmove whose statuses are not yet copied.
   Range Moving;
   bool MayOffset;

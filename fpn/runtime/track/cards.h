@@ -1,0 +1,25 @@
+// Prevent mode: the 4 KiB cards in which pointers were stored since the last
+// minor sweep. Invariant: a status is Recent only if its card is listed.
+#pragma once
+
+#include "track/thread.h"
+
+namespace fpn {
+
+constexpr unsigned CardBits = 12;
+constexpr uptr CardSize = uptr{1} << CardBits;
+
+extern u8 *CardFlags;
+
+void initCards();
+
+FPN_INLINE bool isCardListed(uptr Address) {
+  return load(CardFlags[Address >> CardBits]) != 0;
+}
+void listCard(Thread &T, uptr Address);
+uptr listedCards();
+
+/// Takes a card off the list and returns its address, or zero if none is left.
+uptr takeCard();
+
+} // namespace fpn

@@ -1,0 +1,56 @@
+// Prevent mode: objects that were free at some time since the last minor sweep.
+// Every tracked pointer to one of them has a Recent status. An object that is
+// left out only waits for a full sweep.
+#pragma once
+
+#include "heap/thread_cache.h"
+
+namespace fpn {
+
+/// For one thread. Starts zeroed, and is never constructed.
+class Nursery {
+public:
+  /// Adds what `Cache` is about to hand out.
+  void add(const ThreadCache &Cache, unsigned Class) {
+    Cache.forEach(Class, [&](Object Each) {
+      if (!isFull()) {
+        Members[Count++] = {Class, static_cast<u32>(Each.Index)};
+        Bytes += Each.size();
+        LargestSize = max(LargestSize, Each.size());
+      }
+    });
+  }
+
+  bool isFull() const { return Count == Capacity; }
+  uptr largestSize() const { return LargestSize; }
+  uptr bytes() const { return Bytes; }
+  void clear() { Count = Bytes = LargestSize = 0; }
+
+  template <class Visitor>
+  FPN_INLINE void forEach(ObjectState Wanted, Visitor Visit) const {
+    for (uptr I = 0; I < Count; ++I)
+      if (const Object Each = {Members[I].Class, Members[I].Index};
+          load(Each.state()) == Wanted)
+        Visit(Each);
+  }
+
+  uptr quarantinedBytes() const {
+    uptr Total = 0;
+    forEach(Quarantined, [&](Object Each) { Total += Each.size(); });
+    return Total;
+  }
+
+private:
+  static constexpr uptr Capacity = 16384;
+
+  uptr Count;
+  uptr Bytes;
+  uptr LargestSize;
+  /// Not addresses, which would pin objects if they were left on the stack.
+  struct {
+    u32 Class;
+    u32 Index;
+  } Members[Capacity];
+};
+
+} // namespace fpn
