@@ -2,6 +2,7 @@
 // eight elements suspend the parser. The rest is the document.
 #include <expat.h>
 #include <stdint.h>
+#include <string.h>
 
 struct Session {
   XML_Parser parser;
@@ -22,6 +23,17 @@ static void declare_element(void *data, const char *name, XML_Content *model) {
 
 static void ignore_text(void *data, const char *text, int length) {}
 
+// The first requests for room double, so that short documents too see the
+// parser move its buffer.
+static enum XML_Status feed(XML_Parser parser, const uint8_t *chunk,
+                            size_t size, unsigned number, int last) {
+  void *room = XML_GetBuffer(parser, size + (number < 4 ? 1024 << number : 0));
+  if (!room)
+    return XML_STATUS_ERROR;
+  memcpy(room, chunk, size);
+  return XML_ParseBuffer(parser, size, last);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (size < 2)
     return 0;
@@ -36,8 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   enum XML_Status status = XML_STATUS_OK;
   for (size_t at = 2; at < size && status == XML_STATUS_OK; at += chunk) {
     const int last = size - at <= chunk;
-    status = XML_Parse(parser, (const char *)data + at,
-                       last ? size - at : chunk, last);
+    status =
+        feed(parser, data + at, last ? size - at : chunk, at / chunk, last);
     while (status == XML_STATUS_SUSPENDED)
       status = XML_ResumeParser(parser);
   }
