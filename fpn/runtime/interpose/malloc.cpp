@@ -6,6 +6,7 @@
 #include "interpose/release.h"
 #include "interpose/startup.h"
 #include "track/barrier.h"
+#include "track/copies.h"
 #include "track/values.h"
 
 #include <errno.h>

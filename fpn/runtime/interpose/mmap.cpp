@@ -2,8 +2,9 @@
 #include "base/guarded_access.h"
 #include "base/memory.h"
 #include "interpose/startup.h"
-#include "track/barrier.h"
+#include "track/copies.h"
 #include "track/mappings.h"
+#include "track/status.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,7 +1,8 @@
 // libc's sort moves pointers without their statuses. So it sorts the elements'
 // addresses instead, and we move the elements.
 #include "base/system.h"
-#include "track/barrier.h"
+#include "track/copies.h"
+#include "track/status.h"
 
 #include <stdlib.h>
 #include <string.h>

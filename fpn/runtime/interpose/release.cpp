@@ -2,9 +2,10 @@
 
 #include "interpose/startup.h"
 #include "report/history.h"
-#include "track/barrier.h"
+#include "track/deferred.h"
 #include "track/quarantine.h"
 #include "track/roots.h"
+#include "track/store_buffer.h"
 #include "track/values.h"
 
 #include <errno.h>

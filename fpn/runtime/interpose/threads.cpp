@@ -5,11 +5,12 @@
 #include "interpose/release.h"
 #include "interpose/startup.h"
 #include "report/history.h"
-#include "track/barrier.h"
+#include "track/copies.h"
 #include "track/handshake.h"
 #include "track/pins.h"
 #include "track/quarantine.h"
 #include "track/roots.h"
+#include "track/store_buffer.h"
 
 #include <errno.h>
 #include <pthread.h>
