@@ -133,10 +133,10 @@ def test_each_way_to_install_gives_the_whole_tool(repository, llvm, tmp_path):
     first.check("fpn", "setup")
     for user in users:
         user.assert_protects()
-    first.check("fpn", "doctor")
+    assert "afl-fuzz" in first.check("fpn", "doctor")
     first.assert_runs_juliet()
     (places.cache_dir() / "sources").mkdir(parents=True, exist_ok=True)
     (tmp_path / "cache/sources").symlink_to(places.cache_dir() / "sources")
     assert "0x8000" in first.check("fpn", "cve", "run", "CVE-2021-44964")
-    campaign = ["heap-model", "--engine", "libfuzzer", "--runs", "200"]
+    campaign = ["heap-model", "--runs", "200"]
     assert "1 passed, 0 failed" in first.check("fpn", "fuzz", "run", *campaign)

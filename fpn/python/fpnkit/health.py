@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from fpnkit import crash, places, process, system_tools
+from fpnkit import afl_tools, crash, places, process, system_tools
 from fpnkit.confirm import Outcome, confirm
 from fpnkit.errors import UserError
 from fpnkit.gdb_process import gdb_path
@@ -83,13 +83,12 @@ def check_gdb() -> Finding:
 
 
 def check_afl() -> Finding:
-    unpacked = sorted(places.cache_dir().glob("afl*/**/bin/afl-fuzz"))
-    if found := shutil.which("afl-fuzz") or next(iter(unpacked), None):
-        return Finding(Level.OK, str(found))
+    if root := afl_tools.installed():
+        return Finding(Level.OK, str(root / afl_tools.FUZZER))
     return Finding(
         Level.WARNING,
         "not found; only campaigns with AFL++ need it",
-        "`apt-get install afl++`. Without root, the first such campaign unpacks Debian's package.",
+        "`fpn setup` unpacks Debian's package, without root. Or set FPN_AFL to an installation.",
     )
 
 

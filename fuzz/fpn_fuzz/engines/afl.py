@@ -1,23 +1,13 @@
 """AFL++ in persistent mode. Its compiler plugins suit only one LLVM, so clang's own are used."""
 
 import contextlib
-import functools
-import os
 import re
-import shutil
-import sys
-import tempfile
 from pathlib import Path
 
 from fpn_fuzz.engines.job import QUIET_ENVIRONMENT, Job, Sample, tail
 from fpn_fuzz.targets import Target
-from fpnkit import files, places, process
-from fpnkit.errors import UserError
-from fpnkit.sources import debian
+from fpnkit import afl_tools
 
-DEBIAN_SUITE = "bookworm"
-# The fuzzer and the objects linked into targets must come from one release.
-_PARTS = ("bin/afl-fuzz", "lib/afl/libAFLDriver.a", "lib/afl/afl-compiler-rt.o")
 _RUNS_PER_PROCESS = 2000
 _TIMEOUT_MS = 3000
 ENVIRONMENT = {
@@ -34,50 +24,6 @@ ENVIRONMENT = {
 }
 
 
-@functools.cache
-def find_afl() -> Path:
-    """The root of an installation: FPN_AFL, the one on PATH, or Debian's in the user's cache."""
-    if named := os.environ.get("FPN_AFL"):
-        if not _is_complete(Path(named)):
-            raise UserError(f"FPN_AFL={named} must hold {', '.join(_PARTS)}")
-        return Path(named).absolute()
-    on_path = shutil.which("afl-fuzz")
-    if on_path and _is_complete(root := Path(on_path).resolve().parent.parent):
-        return root
-    folder = places.cache_dir() / f"afl-{DEBIAN_SUITE}"
-    with files.locked(folder.with_suffix(".lock")):
-        if not folder.is_dir():
-            _install(folder)
-    return folder / "usr"
-
-
-def _is_complete(root: Path) -> bool:
-    return all((root / part).is_file() for part in _PARTS)
-
-
-def _install(folder: Path) -> None:
-    print(f"Unpacking Debian's AFL++ into {folder}", file=sys.stderr, flush=True)
-    remedy = "Install AFL++ and set FPN_AFL to its prefix, or use --engine libfuzzer."
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as scratch:
-        tree = Path(scratch) / "tree"
-        try:
-            debian.unpack_binaries(["afl++", "libpython3.11"], DEBIAN_SUITE, tree)
-        except UserError as error:
-            raise UserError(f"cannot get AFL++: {error}\n{remedy}") from None
-        # afl-fuzz is linked with this Python, for mutators that are not used here.
-        for library in tree.glob("usr/lib/*/libpython3.11.so.1.0"):
-            library.replace(tree / "usr/lib/afl" / library.name)
-        usage = process.run([tree / "usr/bin/afl-fuzz", "-h"], env=library_path(tree / "usr"))
-        if "afl-fuzz++" not in usage.stdout:
-            raise UserError(f"Debian's AFL++ does not run here: {usage.stderr.strip()}\n{remedy}")
-        tree.replace(folder)
-
-
-def library_path(root: Path) -> dict[str, str]:
-    folders = [os.environ.get("LD_LIBRARY_PATH"), str(root / "lib/afl")]
-    return {"LD_LIBRARY_PATH": ":".join(filter(None, folders))}
-
-
 class Afl:
     name = "afl"
 
@@ -87,7 +33,7 @@ class Afl:
     def link_flags(self) -> list[str]:
         # The driver's own reference is weak, and would crash at the first input instead.
         required = "-Wl,--require-defined=LLVMFuzzerTestOneInput"
-        return [required, *(str(find_afl() / part) for part in _PARTS[1:])]
+        return [required, *(str(afl_tools.find() / part) for part in afl_tools.LINKED)]
 
     def identify(self, job: Job) -> str:
         return job.builder.build(job.target, job.variant, self).parent.name
@@ -99,7 +45,11 @@ class Afl:
         for name in ("fuzzer_stats", "plot_data"):
             (own / name).unlink(missing_ok=True)
         resumes = bool(self.queue(job)) or any(own.glob("_resume/id*"))
-        command: list[str | Path] = [find_afl() / _PARTS[0], "-i", "-" if resumes else job.seeds]
+        command: list[str | Path] = [
+            afl_tools.find() / afl_tools.FUZZER,
+            "-i",
+            "-" if resumes else job.seeds,
+        ]
         command += ["-o", job.folder, "-M" if job.is_main else "-S", job.name]
         command += ["-s", str(job.random_seed), "-t", str(_TIMEOUT_MS)]
         command += ["-G", str(job.target.manifest.max_length)]
@@ -107,7 +57,7 @@ class Afl:
             command += ["-x", job.target.dictionary]
         if job.max_runs is not None:
             command += ["-E", str(job.max_runs)]
-        environment = {**ENVIRONMENT, **library_path(find_afl())}
+        environment = {**ENVIRONMENT, **afl_tools.library_path(afl_tools.find())}
         # The heap model prints only findings, and one that does not replay leaves no other trace.
         if job.target.manifest.oracle == "heap-model":
             environment["AFL_DEBUG_CHILD"] = "1"
