@@ -1,6 +1,5 @@
 """Timing jobs, interleaved so that a drifting machine slows all of them alike."""
 
-import re
 import shlex
 import statistics
 import tempfile
@@ -43,8 +42,7 @@ class Measured:
 
     def counters(self) -> dict[str, int]:
         """What FPN_OPTIONS=stats=1 printed."""
-        lines = re.findall(r"^FPN stats: (\w+)=(\d{1,20})$", self.stderr, re.MULTILINE)
-        return {name: int(value) for name, value in lines} if self.ok else {}
+        return crash.parse_stats(self.stderr) if self.ok else {}
 
     def compare_output(self, baseline: "Measured") -> None:
         """A run with a wrong result has no figures worth showing."""

@@ -21,7 +21,7 @@ LIBRARIES = [name for name in targets.names() if targets.load(name).manifest.lib
 
 
 def finished(returncode=0, stderr="", exceeded=None, cpu_seconds=0.01):
-    return Finished((), returncode, "", stderr, 1, cpu_seconds, 0, exceeded, False)
+    return Finished((), returncode, "", stderr, 1, cpu_seconds, exceeded, False)
 
 
 def report(tool, kind):

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from fpnkit import crash
+
 VERIFY = ("-Xclang", "-mllvm", "-Xclang", "-fpn-verify")
 
 
@@ -29,7 +31,7 @@ class Outcome:
 
     @property
     def stats(self):
-        return {name: int(n) for name, n in re.findall(r"FPN stats: (\w+)=(\d+)", self.stderr)}
+        return crash.parse_stats(self.stderr)
 
 
 @dataclass

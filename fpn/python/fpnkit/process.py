@@ -50,8 +50,6 @@ class Finished:
     stderr: str
     seconds: float
     cpu_seconds: float
-    # Of the largest process. Linux carries this Python's own size across exec, as a floor.
-    peak_rss_kb: int
     exceeded: Limit | None  # the limit for which it was killed
     network_isolated: bool
 
@@ -147,7 +145,6 @@ def run(
         stderr=err.text(),
         seconds=ended - started,
         cpu_seconds=usage.ru_utime + usage.ru_stime,
-        peak_rss_kb=usage.ru_maxrss,
         exceeded=exceeded,
         network_isolated=bool(wrapper),
     )

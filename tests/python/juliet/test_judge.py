@@ -29,7 +29,7 @@ def confirmed(kind):
     ],
 )
 def test_good_halves(returncode, stderr, expected):
-    verdict = judge.judge_good("FPN", Finished((), returncode, "", stderr, 0, 0, 0, None, False))
+    verdict = judge.judge_good("FPN", Finished((), returncode, "", stderr, 0, 0, None, False))
     assert (verdict.status, verdict.run.outcome) == expected
 
 
