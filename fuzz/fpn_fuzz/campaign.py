@@ -69,6 +69,8 @@ class Settings:
     is_main: bool = False
     screens_queue: bool = True
     keeps_unreproduced: bool = True
+    # The generator does not build on seeds, and each takes seconds to compile.
+    tries_plans: bool = False
     quiet: bool = False
 
 
@@ -153,8 +155,9 @@ class Campaign:
         seeds = self.folder / "seeds"
         seeds.mkdir(exist_ok=True)
         folders = [*self.target.seeds, *filter(None, [self.settings.corpus])]
-        # The generator takes no seeds, and the tests replay its plans.
         if self.target.manifest.oracle == "programs":
+            for path in inputs.list_all(folders) if self.settings.tries_plans else []:
+                self._examine(inputs.read(path))
             return not self._has_enough()
         fresh = self._unscreened(inputs.list_all(folders))
         failing = set(self.oracle.screen(list(fresh.values())))

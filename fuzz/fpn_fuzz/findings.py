@@ -64,7 +64,7 @@ class Finding:
     @property
     def fails(self) -> bool:
         """Whether it fails the run that finds it."""
-        return self.record.kind is not Kind.TOO_SLOW and not is_known(self.name)
+        return self.record.kind is not Kind.TOO_SLOW and kept_as(self.name) != "known"
 
     def is_as_recorded(self, verdict: Verdict | None) -> bool:
         if self.record.status == "known":
@@ -110,9 +110,10 @@ def regressions_dir() -> Path:
     return targets.corpus_root() / "regressions"
 
 
-def is_known(name: str) -> bool:
+def kept_as(name: str) -> str | None:
+    """The status of the regression of this name."""
     folder = regressions_dir() / name
-    return (folder / RECORD).is_file() and load(folder).record.status == "known"
+    return load(folder).record.status if (folder / RECORD).is_file() else None
 
 
 def keep(finding: Finding, status: Literal["fixed", "known"], note: str, folder: Path) -> Finding:

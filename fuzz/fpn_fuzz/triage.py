@@ -29,7 +29,7 @@ class Triage:
             return None
         name = findings.name_for(self.target, self.variant, verdict)
         if name not in self._by_first_name:
-            if not findings.is_known(name):
+            if findings.kept_as(name) != "known":
                 data, verdict = self._minimise(data, verdict)
             self._by_first_name[name] = self._save(data, verdict)
         return self._by_first_name[name]

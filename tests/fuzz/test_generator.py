@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fpn_fuzz import inputs, targets
 from fpn_fuzz.generator import plan
 from fpn_fuzz.generator.emit import emit
 from fpn_fuzz.generator.places import KINDS
@@ -11,6 +12,7 @@ from fpn_fuzz.oracles.programs import ProgramOracle
 from fpn_fuzz.variants import Variant
 from fpnkit.errors import UserError
 
+SEED_PLANS = inputs.list_all(targets.load("programs").seeds)
 ONE_BUG = b"""fpn-plan 1 c
 allocate malloc 3 local.scalar.0
 move pair 1 global.field.0 local.scalar.0
@@ -56,6 +58,21 @@ def test_a_planted_bug_is_stopped_by_fpn_and_missed_without(builder):
     assert len(emit(plan.parse(ONE_BUG)).bugs) == 1
     assert ProgramOracle(builder, Variant("detect")).judge(ONE_BUG) is None
     assert ProgramOracle(builder, Variant("control")).judge(ONE_BUG).kind is Kind.MISSED_POINTER
+
+
+def test_the_seed_plans_hold_every_idiom_use_and_release():
+    plans = [plan.parse(path.read_bytes()) for path in SEED_PLANS]
+    held = {(step.verb, step.how) for each in plans for step in each.steps}
+    for verb in ("idiom", "use", "release", "setting"):
+        ways = {(verb, how) for how, way in plan.WAYS[verb].items() if not way.is_limit}
+        assert ways <= held
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("variant", targets.load("programs").manifest.variants)
+@pytest.mark.parametrize("path", SEED_PLANS, ids=lambda path: path.stem)
+def test_a_seed_plan_is_clean(builder, path, variant):
+    assert ProgramOracle(builder, Variant(variant)).judge(path.read_bytes()) is None
 
 
 @pytest.mark.slow

@@ -174,3 +174,16 @@ CASE(under_a_tag) {
   doom();
   use((long *)((uintptr_t)tagged & ~(uintptr_t)7));
 }
+
+CASE(unaligned_between_data) {
+  static _Alignas(8) char bytes[24];
+  doomed = fresh();
+  memcpy(bytes + 5, &doomed, sizeof doomed);
+  KEEP(bytes);
+  ((volatile char *)bytes)[4] = 1;
+  ((volatile char *)bytes)[13] = 2;
+  doom();
+  long *loaded = NULL;
+  memcpy(&loaded, bytes + 5, sizeof loaded);
+  use(loaded);
+}

@@ -73,8 +73,6 @@ void clearStatus(Range Bytes) {
     const uptr Spared = min(FirstWord + WordSize - Bytes.Begin, Bytes.Size);
     Bytes = {Bytes.Begin + Spared, Bytes.Size - Spared};
   }
-  if (Bytes.Size <= PageSize)
-    return clearWords(Bytes);
   // The table gives back its pages where the heap may give back its own.
   constexpr uptr WorthReleasing = 4 * MiB;
   if (Bytes.Size >= WorthReleasing && hasStatusSlowly(Bytes))

@@ -101,7 +101,9 @@ def _exercise(
                 regression.replay(builder)
         engine = options.engine_for(target)
         time = seconds * (_GENERATOR_FACTOR if engine.name == "generator" else 1)
-        limits = Settings(time, settings.jobs(), instance="coverage", screens_queue=False)
+        limits = Settings(
+            time, settings.jobs(), instance="coverage", screens_queue=False, tries_plans=True
+        )
         for variant in target.manifest.variants:
             campaign = Campaign(builder, target, Variant(variant), engine, limits, root)
             campaign.run()

@@ -26,12 +26,14 @@ def run(args: argparse.Namespace) -> int:
     if not paths:
         raise UserError(f"{root} holds no campaign. Start one with `fpn fuzz run`.")
     found = findings.load_all(root / "findings")
-    # A clean replay says nothing of a crash that never showed in one.
-    fixed = {
-        finding.name
-        for finding in found
-        if finding.record.kind is not Kind.NOT_REPRODUCED and finding.replay(builder) is None
-    }
+    fixed = {finding.name for finding in found if _is_fixed(finding, builder)}
     states = [records.load(path, campaign.State) for path in paths]
     command = f"{places.fpn_command()} fuzz report"
     return summary.conclude(command, states, found, fixed=fixed, notices=args.notice, partial=False)
+
+
+def _is_fixed(finding: findings.Finding, builder: Builder) -> bool:
+    # A clean replay says nothing of a crash that never showed in one: someone must name its cause.
+    if finding.record.kind is Kind.NOT_REPRODUCED and findings.kept_as(finding.name) != "fixed":
+        return False
+    return finding.replay(builder) is None

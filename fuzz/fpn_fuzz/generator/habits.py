@@ -11,12 +11,7 @@ for (int i = 0; i < 6; i++) {
 for (int i = 0; i < 6; i += 2) free(arrays[i]);
 for (int i = 1; i < 6; i += 2) { mix(bases[i][below]); free(arrays[i]); }"""
 
-_POINTER_TRICKS = {
-    # An address that a base has strayed to is never nullified, so no other object may have it.
-    "one_based": Phrase(_ONE_BASED.replace("SIZE", "12"), is_limit=True),
-    "one_based_apart": Phrase(_ONE_BASED.replace("SIZE", "50000")),
-    "tags": Phrase(
-        """static void *volatile tagged;
+_TAGS = """static void *volatile tagged;
 uintptr_t tag = $number % 2 ? (uintptr_t)1 << 63 : (uintptr_t)5 << 48;
 int *plain = (int *)calloc(4, sizeof(int));
 tagged = (void *)((uintptr_t)plain | tag);
@@ -25,9 +20,15 @@ mix(((uintptr_t)tagged & tag) != 0);
 mix(tagged == (void *)plain);
 tagged = (char *)tagged + 4;
 mix(((uintptr_t)tagged & tag) != 0);
-mix(*(int *)((uintptr_t)tagged & ~tag));
-free(plain);"""
-    ),
+mix(*(int *)((uintptr_t)tagged & ~tag));"""
+
+_POINTER_TRICKS = {
+    # An address that a base has strayed to is never nullified, so no other object may have it.
+    "one_based": Phrase(_ONE_BASED.replace("SIZE", "12"), is_limit=True),
+    "one_based_apart": Phrase(_ONE_BASED.replace("SIZE", "50000")),
+    # FPN takes a nullified pointer to an address that was once tagged for the program's own.
+    "tags": Phrase(f"{_TAGS}\nfree(plain);", is_limit=True),
+    "lasting_tags": Phrase(_TAGS),
     "relocation": Phrase(
         """static char *volatile cursor;
 char *old = (char *)calloc(20, 1);
