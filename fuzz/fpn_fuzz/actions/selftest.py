@@ -29,7 +29,9 @@ METHOD = (
     "which does not trigger it. It passes when the first finding that replays comes within the "
     "bound, has the expected class, and is clean under the real FPN. The CVE's campaign is AFL++ "
     "with FPN on the vulnerable release, from the ordinary seeds, which ASan and FPN both pass; "
-    "ASan's stacks must name the CVE's functions."
+    "ASan's stacks must name the CVE's functions. The target and its seeds were written with the "
+    "bug known: the target moves Expat's buffer often, and one seed suspends the parser inside "
+    "an entity. So the time shows that the tools work together, not how hard the bug was to find."
 )
 _CVE_RUNS = 20_000_000
 _TIME_LIMIT_SECONDS = 3600
