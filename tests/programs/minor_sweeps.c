@@ -2,6 +2,7 @@
 // when its memory is handed out again.
 #define _GNU_SOURCE
 #include "cases.h"
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/time.h>
@@ -46,20 +47,28 @@ OPAQUE void scrub_stack(void) {
   explicit_bzero(below, sizeof below);
 }
 
+static void churn(void) {
+  for (int turn = 0; turn < Limit / 4; ++turn)
+    is_handed_out(0);
+}
+
+static int is_checked_at_reuse(void *place, void (*put)(void *, void *)) {
+  const uintptr_t hidden = plant(place, put);
+  scrub_stack();
+  for (int turn = 0; turn < Limit; ++turn) {
+    if (is_handed_out(hidden)) {
+      CHECK(bits_at(place) >> 63);
+      return 1;
+    }
+  }
+  return 0;
+}
+
 // The place is reused, so from the second round it has been swept before.
 static void check_place(void *place, void (*put)(void *, void *)) {
   int reuses = 0;
-  for (int round = 0; round < Rounds; ++round) {
-    const uintptr_t hidden = plant(place, put);
-    scrub_stack();
-    for (int turn = 0; turn < Limit; ++turn) {
-      if (is_handed_out(hidden)) {
-        CHECK(bits_at(place) >> 63);
-        ++reuses;
-        break;
-      }
-    }
-  }
+  for (int round = 0; round < Rounds; ++round)
+    reuses += is_checked_at_reuse(place, put);
   CHECK(reuses > Rounds / 2);
 }
 
@@ -106,10 +115,34 @@ CASE(moved_by_signals) {
 CASE(freed_when_old) {
   global = malloc(Size);
   const uintptr_t hidden = ~(uintptr_t)global;
-  for (int turn = 0; turn < Limit; ++turn)
-    is_handed_out(0);
+  churn();
   release(global);
   scrub_stack();
   for (int turn = 0; turn < Limit; ++turn)
     CHECK(!is_handed_out(hidden) || bits_at(&global) >> 63);
+}
+
+static sigjmp_buf escape;
+static void jump_out(int number) { siglongjmp(escape, 1); }
+
+// The jump can come between any two steps of a store's barrier.
+CASE(after_a_jump_out_of_a_store) {
+  enum { Cards = 2048 };
+  static void *volatile spread[Cards * Apart];
+  static volatile int next;
+  void *kept = fresh();
+  signal(SIGALRM, jump_out);
+  for (int i = 0; i < Cards; ++i)
+    spread[i * Apart] = kept;
+  for (int round = 0; round < Rounds; ++round) {
+    churn();
+    if (sigsetjmp(escape, 1) == 0) {
+      const struct itimerval soon = {{0, 0}, {0, 20 + round % 10}};
+      setitimer(ITIMER_REAL, &soon, NULL);
+      for (next = 0;; next += next < Cards - 1)
+        spread[next * Apart] = kept;
+    }
+    churn();
+    is_checked_at_reuse((void *)&spread[next * Apart], assign);
+  }
 }

@@ -38,3 +38,13 @@ def test_pointers_in_a_pinned_object_are_still_swept(build):
       return fpn_is_nullified(holder) || !fpn_is_nullified(*holder);
     }"""
     assert build(source, "-O1", "--fpn-mode=prevent").run().status == 0
+
+
+def test_minor_sweeps_do_not_put_off_a_full_one_for_ever(build):
+    source = """#include <stdlib.h>
+    int main(void) {
+      void *volatile lasting = malloc(8 << 20);
+      for (int i = 0; i < 2000000; ++i) { void *volatile brief = malloc(200); free(brief); }
+    }"""
+    stats = build(source, "-O1", "--fpn-mode=prevent").run(options="stats=1").stats
+    assert stats["sweeps"] > stats["minor_sweeps"] > 0.9 * stats["sweeps"]

@@ -17,7 +17,7 @@ FPN_NUMBER(region_bits, RegionBits, 18, 8, 32, "N: a region is 2^N bytes (index=
 FPN_NUMBER(block_bits, BlockBits, 30, 6, 32, "M: a block is 2^M bytes (index=region).")
 FPN_NUMBER(check_last, CheckLast, 3, 1, 16, "C: entries checked before a block is appended (index=region).")
 FPN_NUMBER(quarantine_percent, QuarantinePercent, 12, 0, 1000, "Sweep when the quarantine passes this share of the live heap (prevent mode)...")
-FPN_NUMBER(quarantine_kb, QuarantineKiB, 256, 0, 1073741824, "...and this many KiB.")
+FPN_NUMBER(quarantine_kb, QuarantineKiB, 256, 0, 1073741824, "...and this many KiB. Minor sweeps count only recently written memory.")
 FPN_NUMBER(audit, Audit, 0, 0, 2, "Stop at a prevented use (--fpn-audit builds). 1 also sweeps at every free.")
 FPN_NUMBER(seed, Seed, 0, 0, 4294967295, "Seed of the offsets of --fpn-layout=bytes; 0 picks one.")
 

@@ -19,9 +19,13 @@ public:
       systemCall(SYS_sched_yield);
     } else {
       // Yielding never lets a thread of lower real-time priority run.
-      const timespec Nap = {0, 50000};
-      systemCall(SYS_nanosleep, addressOf(&Nap));
+      nap();
     }
+  }
+
+  static void nap() {
+    const timespec Length = {0, 50000};
+    systemCall(SYS_nanosleep, addressOf(&Length));
   }
 
 private:
@@ -34,6 +38,15 @@ public:
   void lock() {
     if (FPN_UNLIKELY(!tryLock()))
       lockSlowly();
+  }
+  /// Gives up after some milliseconds.
+  bool lockPatiently() {
+    constexpr unsigned Attempts = 300;
+    Backoff Pace;
+    for (unsigned Attempt = 0; Attempt < Attempts; ++Attempt, Pace.wait())
+      if (tryLock())
+        return true;
+    return false;
   }
   void unlock() { store(Held, 0); }
 

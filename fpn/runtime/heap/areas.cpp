@@ -199,9 +199,15 @@ uptr objectsEverUsed() {
   return Total;
 }
 
-void lockAreas() {
-  for (Area &Each : Areas)
-    Each.Lock.lock();
+bool tryLockAreas() {
+  for (unsigned Class = 0; Class < ClassCount; ++Class) {
+    if (!Areas[Class].Lock.lockPatiently()) {
+      while (Class-- > 0)
+        Areas[Class].Lock.unlock();
+      return false;
+    }
+  }
+  return true;
 }
 
 void unlockAreas() {

@@ -22,7 +22,8 @@ uptr bytesInUse();
 Range usedIndexes(unsigned Class);
 uptr objectsEverUsed();
 
-void lockAreas();
+/// Takes every lock, or none if one stays held for some milliseconds.
+bool tryLockAreas();
 void unlockAreas();
 
 } // namespace fpn

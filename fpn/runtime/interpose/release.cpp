@@ -70,7 +70,9 @@ void reuse(Thread &T, Range Buffer) {
   if (UserHeap.contains(Buffer.Begin))
     return T.Cache.put(objectAt(Buffer.Begin));
   const int SavedErrno = errno;
+  const bool WasInside = exchange(T.InForeignHeap, true);
   ForeignHeap->Free(pointerTo(Buffer.Begin));
+  store(T.InForeignHeap, WasInside);
   errno = SavedErrno;
 }
 

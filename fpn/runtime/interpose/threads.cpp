@@ -77,6 +77,18 @@ int launch(void *(*Function)(void *), void *Argument, int OutOfMemory,
 
 FPN_THREAD_LOCAL bool LockedForFork;
 
+/// The holder of a lock may be in a signal handler that waits for a section.
+bool tryToHoldHeap() {
+  pauseSections();
+  if (SuspendedStack::tryLock()) {
+    if (tryLockAreas())
+      return true;
+    SuspendedStack::unlock();
+  }
+  resumeSections();
+  return false;
+}
+
 void beforeFork() {
   noteFork();
   LockedForFork = !isSingleThreaded();
@@ -87,9 +99,8 @@ void beforeFork() {
   _IO_list_lock();
   lockHistory();
   lockQuarantine();
-  pauseSections();
-  SuspendedStack::lock();
-  lockAreas();
+  while (!tryToHoldHeap())
+    Backoff::nap();
 }
 
 void unlockAfterFork(void (*ReleaseStreams)()) {

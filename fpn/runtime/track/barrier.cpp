@@ -18,13 +18,16 @@ FPN_INLINE void trackStored(uptr Slot, uptr Value) {
 FPN_KEEPS_REGISTERS FPN_NOINLINE void storeSlowly(uptr Slot, uptr Value) {
   trackStored(Slot, Value);
 }
+
+/// Calls that may be due only to the watch. It is reviewed when this wraps.
+FPN_THREAD_LOCAL u8 Clears;
+FPN_KEEPS_REGISTERS FPN_NOINLINE void reviewWatch(uptr, uptr) { relaxWatch(); }
+
 FPN_KEEPS_REGISTERS FPN_NOINLINE void clearSlowly(uptr Address, uptr Size) {
   clearStatus({Address, Size});
+  if (++Clears == 0)
+    relaxWatch();
 }
-
-/// Each time that it wraps around is a time to ask whether they can stop.
-FPN_THREAD_LOCAL u8 NeedlessClears;
-FPN_KEEPS_REGISTERS FPN_NOINLINE void reviewWatch(uptr, uptr) { relaxWatch(); }
 
 FPN_KEEPS_REGISTERS FPN_NOINLINE void forgetSlot(uptr Slot, uptr Value) {
   auto &Status = throughSegment<u8>(Slot >> FPN_STATUS_SHIFT);
@@ -32,6 +35,8 @@ FPN_KEEPS_REGISTERS FPN_NOINLINE void forgetSlot(uptr Slot, uptr Value) {
     return storeSlowly(Slot, Value);
   if (Status != 0)
     Status = 0;
+  else if (FPN_UNLIKELY(++Clears == 0)) [[clang::musttail]]
+    return reviewWatch(Slot, Value);
 }
 
 /// `Slot` is aligned and has its status. Takes no lock, so it needs no Section.
@@ -77,7 +82,8 @@ FPN_EXPORT FPN_KEEPS_REGISTERS void __fpn_store(uptr Slot, uptr Value) {
     Status = Buffering;
     return;
   }
-  if (Mode == MarkingOnly) {
+  if (Mode == MarkingOnly && FPN_LIKELY(isCardListed(Slot))) {
+    signalFence();
     Status = MarkingOnly;
     signalFence();
     if (FPN_LIKELY(isCardListed(Slot) && Mode == MarkingOnly))
@@ -99,7 +105,7 @@ FPN_EXPORT FPN_KEEPS_REGISTERS void __fpn_clear(uptr Address, uptr Size) {
     return clearSlowly(Address, Size);
   if (Status != 0)
     Status = 0;
-  else if (FPN_UNLIKELY(++NeedlessClears == 0)) [[clang::musttail]]
+  else if (FPN_UNLIKELY(++Clears == 0)) [[clang::musttail]]
     return reviewWatch(Address, Size);
 }
 

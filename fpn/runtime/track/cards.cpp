@@ -27,9 +27,9 @@ void initCards() {
 }
 
 void listCard(Thread &T, uptr Address) {
-  if (T.isBusy())
+  // A signal handler makes no minor sweep with threads, or inside a section.
+  if (T.isBusy() || !isSingleThreaded())
     return append(Address);
-  // A signal handler does not sweep while it interrupts a section.
   const Section Scope(T);
   append(Address);
 }

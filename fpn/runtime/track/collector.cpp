@@ -96,7 +96,7 @@ Harvest collect(Thread &T, const Objects &Candidates, Reach Wanted) {
   ++T.Counts.Sweeps;
   Harvest Done;
   Done.CondemnedBytes = condemn(Candidates);
-  Done.StackBytes = pinFromOwnStacks(T);
+  Done.StackBytes = pinFromOwnStack(T) + SuspendedStack::pinFromAll(T);
   // With one thread no further pin can come, so the sweep may pass over the
   // pointers in what it will release.
   const bool PinsAreFinal = isSingleThreaded();

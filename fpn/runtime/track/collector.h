@@ -10,6 +10,7 @@ namespace fpn {
 struct Harvest {
   uptr CondemnedBytes = 0;
   uptr ReleasedBytes = 0;
+  /// What reading the stacks cost, as pins.h counts it.
   uptr StackBytes = 0;
 };
 

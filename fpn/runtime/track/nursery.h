@@ -1,6 +1,6 @@
-// Prevent mode: objects that were free at some time since the last minor sweep.
-// Every tracked pointer to one of them has a Recent status. An object that is
-// left out only waits for a full sweep.
+// Prevent mode: objects that were seen free, in the thread's cache, after the
+// last minor sweep. Every tracked pointer to one of them has a Recent status.
+// An object that is left out only waits for a full sweep.
 #pragma once
 
 #include "heap/thread_cache.h"
@@ -24,7 +24,15 @@ public:
   bool isFull() const { return Count == Capacity; }
   uptr largestSize() const { return LargestSize; }
   uptr bytes() const { return Bytes; }
-  void clear() { Count = Bytes = LargestSize = 0; }
+
+  /// Forgets all but what is in `Cache`, which may stay idle and so adds no
+  /// bytes.
+  void restart(const ThreadCache &Cache) {
+    Count = 0;
+    for (unsigned Class = 0; Class < UserClasses; ++Class)
+      add(Cache, Class);
+    Bytes = LargestSize = 0;
+  }
 
   template <class Visitor>
   FPN_INLINE void forEach(ObjectState Wanted, Visitor Visit) const {
@@ -34,9 +42,19 @@ public:
         Visit(Each);
   }
 
-  uptr quarantinedBytes() const {
-    uptr Total = 0;
-    forEach(Quarantined, [&](Object Each) { Total += Each.size(); });
+  struct Census {
+    uptr DeadBytes = 0;
+    uptr LiveBytes = 0;
+  };
+
+  Census takeCensus() const {
+    Census Total;
+    for (uptr I = 0; I < Count; ++I) {
+      const Object Each = {Members[I].Class, Members[I].Index};
+      const u8 State = load(Each.state());
+      Total.DeadBytes += State == Quarantined ? Each.size() : 0;
+      Total.LiveBytes += State >= Live ? Each.size() : 0;
+    }
     return Total;
   }
 

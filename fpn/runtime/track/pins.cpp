@@ -5,11 +5,14 @@
 namespace fpn {
 namespace {
 
-void pinFromWords(Range Bytes) {
+constexpr uptr SystemCallCost = PageSize;
+
+uptr pinFromWords(Range Bytes) {
   // Locals can be unaligned too, but compilers spill to aligned places only.
   for (uptr Word = roundUp(Bytes.Begin, WordSize);
        Word + WordSize <= Bytes.end(); Word += WordSize)
     pin(tryLoad(Word));
+  return Bytes.Size;
 }
 
 bool isResident(uptr Page) {
@@ -19,59 +22,55 @@ bool isResident(uptr Page) {
 }
 
 /// For a stack whose pointer is unknown: all that was ever used.
-void pinFromUsedPart(Range Stack) {
+uptr pinFromUsedPart(Range Stack) {
   constexpr unsigned LongestGap = 256;
   unsigned Gap = 0;
+  uptr Cost = 0;
   for (uptr Page = roundUp(Stack.end(), PageSize);
-       Page > Stack.Begin && Gap < LongestGap;) {
+       Page > Stack.Begin && Gap < LongestGap; Cost += SystemCallCost) {
     Page -= PageSize;
     Gap = isResident(Page) ? 0 : Gap + 1;
     if (Gap == 0)
-      pinFromWords({Page, PageSize});
+      Cost += pinFromWords({Page, PageSize});
   }
+  return Cost;
 }
 
 /// For a stack whose end is unknown: a signal's, or a foreign coroutine's.
-void pinAbove(uptr Sp) {
+uptr pinAbove(uptr Sp) {
   const uptr End =
       UserHeap.contains(Sp) ? objectAt(Sp).range().end() : Sp + 8 * MiB;
+  uptr Cost = 0;
   for (uptr Begin = Sp; Begin < End && isResident(roundDown(Begin, PageSize));
        Begin = roundDown(Begin, PageSize) + PageSize)
-    pinFromWords(
-        {Begin, min(End, roundDown(Begin, PageSize) + PageSize) - Begin});
+    Cost +=
+        SystemCallCost +
+        pinFromWords(
+            {Begin, min(End, roundDown(Begin, PageSize) + PageSize) - Begin});
+  return Cost;
 }
 
 SpinLock SuspendedLock;
 
 } // namespace
 
-void pinFromStack(const Thread &T, uptr Sp) {
-  if (T.Stack.contains(Sp)) {
-    pinFromWords({Sp, T.Stack.end() - Sp});
-  } else {
-    pinAbove(Sp);
-    pinFromUsedPart(T.Stack);
-  }
+uptr pinFromStack(const Thread &T, uptr Sp) {
   const Range Moving = T.Moving;
   const uptr Step = barrierWords().WatchSize == UINTPTR_MAX ? 1 : WordSize;
   for (uptr Slot = roundUp(Moving.Begin, Step); Slot + WordSize <= Moving.end();
        Slot += Step)
     pin(tryLoad(Slot));
+  return T.Stack.contains(Sp) ? pinFromWords({Sp, T.Stack.end() - Sp})
+                              : pinAbove(Sp) + pinFromUsedPart(T.Stack);
 }
 
-FPN_NOINLINE void pinFromOwnStack(const Thread &T) {
+FPN_NOINLINE uptr pinFromOwnStack(const Thread &T) {
   __builtin_unwind_init(); // Saves the callers' registers in this frame.
   uptr Sp = 0;
   __asm__ volatile("mov %%rsp, %0" : "=r"(Sp));
-  pinFromStack(T, Sp);
+  const uptr Cost = pinFromStack(T, Sp);
   __asm__ volatile("" ::: "memory"); // No tail call, which would pop them.
-}
-
-uptr pinFromOwnStacks(Thread &T) {
-  const uptr Sp = FPN_CALLER_SP();
-  pinFromOwnStack(T);
-  return SuspendedStack::pinFromAll(T) +
-         (T.Stack.contains(Sp) ? T.Stack.end() - Sp : 0);
+  return Cost;
 }
 
 struct SuspendedStack::Record {
@@ -132,7 +131,7 @@ SuspendedStack::~SuspendedStack() {
 
 uptr SuspendedStack::pinFromAll(Thread &T) {
   const ScopedLock Guard(SuspendedLock);
-  uptr Bytes = 0;
+  uptr Cost = 0;
   for (Record *Next = Record::First; Next != nullptr;) {
     Record *Each = Next;
     Next = Each->Next;
@@ -141,14 +140,13 @@ uptr SuspendedStack::pinFromAll(Thread &T) {
       Each->Owner = nullptr;
       T.Cache.freeInternal(Each);
     } else {
-      pinFromWords(Each->Frames);
-      Bytes += Each->Frames.Size;
+      Cost += SystemCallCost + pinFromWords(Each->Frames);
     }
   }
-  return Bytes;
+  return Cost;
 }
 
-void SuspendedStack::lock() { SuspendedLock.lock(); }
+bool SuspendedStack::tryLock() { return SuspendedLock.lockPatiently(); }
 void SuspendedStack::unlock() { SuspendedLock.unlock(); }
 
 } // namespace fpn

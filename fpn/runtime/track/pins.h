@@ -26,11 +26,9 @@ FPN_INLINE void tellAnySweep(uptr Slot, uptr Value) {
 }
 
 /// Pins from the live part of the stack of `T`, whose registers are saved above
-/// `Sp`.
-void pinFromStack(const Thread &T, uptr Sp);
-void pinFromOwnStack(const Thread &T);
-/// Also from the suspended stacks. Returns the bytes that it read.
-uptr pinFromOwnStacks(Thread &T);
+/// `Sp`. These return their cost: the bytes read, and a page for a system call.
+uptr pinFromStack(const Thread &T, uptr Sp);
+uptr pinFromOwnStack(const Thread &T);
 
 /// The frames of a context that waits in swapcontext, while this object lives.
 class SuspendedStack {
@@ -40,9 +38,8 @@ public:
   SuspendedStack(const SuspendedStack &) = delete;
   SuspendedStack &operator=(const SuspendedStack &) = delete;
 
-  /// Returns the bytes that it read.
   static uptr pinFromAll(Thread &T);
-  static void lock();
+  static bool tryLock();
   static void unlock();
 
 private:

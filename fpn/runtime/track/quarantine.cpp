@@ -44,12 +44,16 @@ void sweepLocked(Thread &T) {
   store(NextLook, threshold());
 }
 
+bool isOver(uptr Thresholds) {
+  if (load(FreshBytes) / Thresholds < load(NextLook))
+    return false;
+  store(NextLook, threshold());
+  return load(FreshBytes) / Thresholds >= load(NextLook);
+}
+
 void sweepIfOver(Thread &T, uptr Thresholds) {
   handInFreedBytes(T);
-  if (load(FreshBytes) / Thresholds < load(NextLook) || T.isBusy())
-    return;
-  store(NextLook, threshold());
-  if (load(FreshBytes) / Thresholds >= load(NextLook) && SweepLock.tryLock()) {
+  if (!T.isBusy() && isOver(Thresholds) && SweepLock.tryLock()) {
     sweepLocked(T);
     SweepLock.unlock();
   }
@@ -59,11 +63,11 @@ void sweepNursery(Thread &T) {
   handInFreedBytes(T);
   const Harvest Done = collectYoung(T, Young);
   StackBytes = Done.StackBytes;
-  FreshBytes -= min(FreshBytes, Done.ReleasedBytes);
+  // A little stays, so that a full sweep does come for what is pinned or old.
+  FreshBytes -= min(FreshBytes, Done.ReleasedBytes - Done.ReleasedBytes / 64);
   DiedYoung = 0;
-  Young.clear();
-  for (unsigned Class = 0; Class < UserClasses; ++Class)
-    Young.add(T.Cache, Class);
+  if (isOver(1))
+    sweepLocked(T);
 }
 
 bool isNurseryRipe(uptr Price) {
@@ -78,12 +82,11 @@ void sweepNurseryIfDue(Thread &T) {
   const uptr Price = priceOf(listedCards() * CardSize);
   if (!isNurseryRipe(Price) || !SweepLock.tryLock())
     return;
-  const uptr Dead = Young.quarantinedBytes();
-  DiedYoung += Dead;
-  if (Dead > Young.bytes() / 2 && DiedYoung >= Price / 2)
+  const auto [DeadBytes, LiveBytes] = Young.takeCensus();
+  DiedYoung += DeadBytes;
+  if (DeadBytes > LiveBytes && DiedYoung >= Price / 2)
     sweepNursery(T);
-  else
-    Young.clear();
+  Young.restart(T.Cache);
   SweepLock.unlock();
 }
 
@@ -106,10 +109,8 @@ void sweepIfOverdue(Thread &T) {
 bool refillOrSweep(Thread &T, unsigned Class) {
   if (isSingleThreaded())
     sweepNurseryIfDue(T);
-  if (!T.Cache.has(Class) && wouldGrow(Class))
+  if (wouldGrow(Class))
     sweepIfOver(T, 1);
-  if (T.Cache.has(Class))
-    return true;
   if (!T.Cache.refill(Class)) {
     sweepNow(T);
     return T.Cache.refill(Class);

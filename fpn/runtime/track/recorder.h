@@ -17,12 +17,12 @@ public:
   template <class Work> FPN_INLINE void run(Work Record) {
     if (LinkedMode == LinkMode::Prevent) {
       Record([&](uptr Slot, uptr Value) {
+        ensureCardListed(T, topByteOf(Slot));
         markSlot(T, Slot, statusFor(Slot) | Recent);
-        if (signalFence(); !isCardListed(topByteOf(Slot)))
-          listCard(T, topByteOf(Slot));
+        ensureCardListed(T, topByteOf(Slot));
         tellAnySweep(Slot, Value);
       });
-    } else if (FPN_UNLIKELY(T.isBusy())) {
+    } else if (FPN_UNLIKELY(T.isBusy() || T.InForeignHeap)) {
       Record([&](uptr Slot, uptr) {
         markSlot(T, Slot, statusFor(Slot));
         defer(T, Slot);

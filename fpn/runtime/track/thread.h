@@ -47,6 +47,8 @@ struct Thread {
   bool MayOffset;
   bool InHistory;
   /// The system's allocator is running; what it allocates comes from our heap.
+  /// A signal handler must then enter no Section: fork needs the allocator's
+  /// lock.
   bool InForeignHeap;
   Random Offsets;
   Counters Counts;
