@@ -6,7 +6,8 @@ namespace fpn::object_index {
 namespace {
 
 constexpr unsigned Last = Entry::Places - 1;
-constexpr u32 InsertionsPerPageScan = 256;
+/// Each listed block is also a cache miss when its set grows, and at the free.
+constexpr u32 InsertionsPerPageScan = 32;
 
 struct alignas(CacheLine) Stripe {
   SpinLock Lock;
