@@ -3,63 +3,12 @@
 #include "barriers.h"
 #include "origins.h"
 #include "source_marks.h"
+#include "stretches.h"
 
 using namespace llvm::PatternMatch;
 
 namespace fpn {
 namespace {
-
-/// Data that a run of stores has written next to each other.
-struct Stretch {
-  /// The store of its first byte. Operands are read late, as other edits
-  /// replace them.
-  Use *Address;
-  BaseAndOffset Start;
-  uint64_t Size;
-  Align Alignment;
-  /// It cannot turn a word with a stale status into a heap address, unless
-  /// pointers straddle words.
-  bool IsBenign;
-  /// The value, if the stretch is one aligned word or half word.
-  Use *Word;
-
-  bool absorb(const Stretch &Next) {
-    if (Next.Start.Base != Start.Base ||
-        Size + Next.Size > Emitter::MaxInlineBytes)
-      return false;
-    if (Next.Start.Offset + static_cast<int64_t>(Next.Size) == Start.Offset)
-      std::tie(Address, Start, Alignment) =
-          std::tie(Next.Address, Next.Start, Next.Alignment);
-    else if (Start.Offset + static_cast<int64_t>(Size) != Next.Start.Offset)
-      return false;
-    Size += Next.Size;
-    IsBenign &= Next.IsBenign;
-    Word = nullptr;
-    return true;
-  }
-};
-
-void emitStretches(Instruction &Last, ArrayRef<Stretch> Stretches) {
-  Instruction *Next = Last.getNextNode();
-  const auto Clear = [&](Instruction *Before, const Stretch &Each) {
-    Emitter B(Before);
-    B.SetCurrentDebugLocation(Last.getDebugLoc());
-    if (Each.Word && !Each.IsBenign)
-      afterDataWord(B, {*Each.Address, Each.Alignment}, *Each.Word);
-    else
-      afterData(B, {*Each.Address, Each.Alignment}, B.getInt64(Each.Size));
-  };
-  for (const Stretch &Each : Stretches)
-    if (!Each.IsBenign)
-      Clear(Next, Each);
-  if (none_of(Stretches, [](const Stretch &Each) { return Each.IsBenign; }))
-    return;
-  Emitter B(Next);
-  B.enterIfRarely(B.watchesAll());
-  for (const Stretch &Each : Stretches)
-    if (Each.IsBenign)
-      B.callQuick("__fpn_clear", {*Each.Address, B.getInt64(Each.Size)});
-}
 
 Value *wordOf(Emitter &B, Value *V, unsigned Word, unsigned Words) {
   if (Words == 1 && !V->getType()->isVectorTy())
@@ -183,41 +132,6 @@ private:
            isSmallStepInPlace(Store);
   }
 
-  /// Whether a constant of less than a word cannot complete a heap address.
-  static bool isBenignConstant(const APInt &Constant, Align Alignment) {
-    constexpr uint64_t LowestUpperHalf = 0x100;
-    constexpr uint64_t HighestUpperHalf = 0x7FFF;
-    if (Alignment < Constant.getBitWidth() / 8)
-      return false;
-    if (Alignment >= WordSize)
-      return true;
-    if (Constant.getBitWidth() == 32)
-      return Constant.ult(LowestUpperHalf) || Constant.ugt(HighestUpperHalf);
-    // An address ends in two zero bytes, and no constant knows the rest.
-    return !Constant.isZero() || Alignment >= WordSize / 2;
-  }
-
-  bool isBenign(const Write &Made) const {
-    const Value *Stored = *Made.Stored;
-    const uint64_t Size = sizeOf(Made);
-    if (const auto *Constant = dyn_cast<ConstantInt>(Stored);
-        Constant && Size <= WordSize / 2 && isPowerOf2_64(Size))
-      return isBenignConstant(Constant->getValue().zext(8 * Size),
-                              Made.Alignment);
-    if (Made.Alignment < WordSize)
-      return false;
-    if (Size % WordSize != 0)
-      return Size <= WordSize / 2;
-    return isa<Constant>(Stored) ||
-           (Stored->getType()->isPtrOrPtrVectorTy() &&
-            !mayPointIntoHeap(Stored)) ||
-           (Stored->getType()->getScalarType()->isDoubleTy() &&
-            isa<BinaryOperator, UnaryOperator, SIToFPInst, UIToFPInst>(
-                Stored)) ||
-           (Stored->getType()->isIntegerTy(64) &&
-            ComputeMaxSignificantBits(Stored, Layout) <= 40);
-  }
-
   void addStretch(Instruction &By, const Stretch &Fresh) {
     if (none_of(Open, [&](Stretch &Each) { return Each.absorb(Fresh); }))
       Open.push_back(Fresh);
@@ -239,7 +153,8 @@ private:
         !(T->isVectorTy() && T->isPtrOrPtrVectorTy()) &&
         Made.Alignment >= sizeOf(Made);
     addStretch(*Made.By, {Made.Address, splitOffset(*Made.Address, Layout),
-                          sizeOf(Made), Made.Alignment, isBenign(Made),
+                          sizeOf(Made), Made.Alignment,
+                          isBenignData(*Made.Stored, Made.Alignment, Layout),
                           IsWord ? Made.Stored : nullptr});
     return true;
   }
