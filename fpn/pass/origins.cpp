@@ -100,11 +100,13 @@ Value *Origins::readStatus(Emitter &B, Origin Source) {
   Value *Address =
       B.offsetBy(Load->getPointerOperand(), Source.Word * WordSize);
   Value *Status = B.loadSlotStatus(Address, Alignment);
-  if (Alignment >= WordSize)
-    return Status;
-  Value *Mismatch = B.CreateAnd(
-      B.CreateXor(Status, B.CreateTrunc(B.bitsOf(Address), B.getInt8Ty())),
-      FPN_STATUS_MISALIGNMENT);
+  // The status may be that of a pointer which only ends in this word.
+  Value *Mismatch =
+      B.CreateAnd(Alignment >= WordSize
+                      ? Status
+                      : B.CreateXor(Status, B.CreateTrunc(B.bitsOf(Address),
+                                                          B.getInt8Ty())),
+                  FPN_STATUS_MISALIGNMENT);
   return B.CreateSelect(B.CreateIsNull(Mismatch), Status, B.getInt8(0));
 }
 

@@ -187,3 +187,31 @@ CASE(unaligned_between_data) {
   memcpy(&loaded, bytes + 5, sizeof loaded);
   use(loaded);
 }
+
+static void *do_nothing(void *unused) { return unused; }
+
+// Registering the moved slots looks at the old ones, which are gone.
+CASE(mapping_moved_among_threads) {
+  enum { Size = 1 << 16, Slots = Size / sizeof(long *) };
+  const int kind = MAP_PRIVATE | MAP_ANONYMOUS;
+  long **old = mmap(NULL, Size, PROT_READ | PROT_WRITE, kind, -1, 0);
+  void *place = mmap(NULL, Size, PROT_NONE, kind, -1, 0);
+  pthread_t thread;
+  pthread_create(&thread, NULL, do_nothing, NULL);
+  pthread_join(thread, NULL);
+  doomed = fresh();
+  for (int i = 0; i < 4; ++i)
+    old[i * Slots / 4] = doomed;
+  long **moved = mremap(old, Size, Size, MREMAP_MAYMOVE | MREMAP_FIXED, place);
+  doom();
+  use(moved[3 * Slots / 4]);
+}
+
+CASE(discarded_page_that_keeps_its_content) {
+  long **page = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
+                     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  *page = doomed = fresh();
+  madvise(page, 4096, MADV_DONTNEED);
+  doom();
+  use(*page);
+}

@@ -159,3 +159,32 @@ CASE(shared_with_child) {
   wait(NULL);
   use(*page);
 }
+
+union Word {
+  uint64_t bits;
+  void *pointer;
+};
+OPAQUE void copy_word(union Word *to, const union Word *from) { *to = *from; }
+
+// The source word has a status, but for a pointer that only ends in it.
+CASE(word_after_unaligned_pointer) {
+  static union Word copy;
+  char *big = malloc(1 << 20);
+  const uint64_t inside = ((uintptr_t)big + 0xffff) & ~0xffffULL;
+  plant(2);
+  for (int i = 2; i < 8; ++i)
+    ((volatile char *)memory)[8 + i] = inside >> 8 * i;
+  copy_word(&copy, (union Word *)(memory + 8));
+  release(big);
+  CHECK(bits_at(&copy) == inside);
+}
+
+CASE(discarded_page) {
+  void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  plant(0);
+  *(long *volatile *)page = object;
+  CHECK(madvise(page, 4096, MADV_DONTNEED) == 0);
+  write_unseen(page);
+  expect_untouched(page);
+}

@@ -89,6 +89,7 @@ FPN_REPLACE void *mremap(void *Address, size_t OldSize, size_t Size, int Flags,
   const uptr Wanted = (Flags & ~MREMAP_MAYMOVE) != 0 ? va_arg(Rest, uptr) : 0;
   va_end(Rest);
   const Range Old = pagesAt(Address, OldSize);
+  const Remapping Scope;
   void *Result = pointerTo(withErrno(systemCall(SYS_mremap, addressOf(Address),
                                                 OldSize, Size, Flags, Wanted)));
   if (Result == MAP_FAILED)
@@ -118,6 +119,16 @@ FPN_REPLACE int mprotect(void *Address, size_t Size, int Protection) noexcept {
       systemCall(SYS_mprotect, addressOf(Address), Size, Protection);
   if (Writable == (Result == 0))
     thawMapping(Pages);
+  return static_cast<int>(withErrno(Result));
+}
+
+/// Whether discarded pages keep their content depends on how they were mapped.
+FPN_REPLACE int madvise(void *Address, size_t Size, int Advice) noexcept {
+  const long Result = systemCall(SYS_madvise, addressOf(Address), Size, Advice);
+  if (Result == 0 && Advice == MADV_FREE)
+    clearStatus(pagesAt(Address, Size));
+  else if (Result == 0 && (Advice == MADV_DONTNEED || Advice == MADV_REMOVE))
+    forgetZeroedSlots(pagesAt(Address, Size));
   return static_cast<int>(withErrno(Result));
 }
 

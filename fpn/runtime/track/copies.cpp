@@ -10,32 +10,38 @@ struct Copy {
   uptr From;
   uptr Size;
 
-  /// The slot of the copy whose top byte is in `Word`, or zero.
-  FPN_INLINE uptr slotEndingIn(uptr Word) const {
+  struct Pointer {
+    uptr Slot;
+    uptr Value;
+  };
+
+  /// The heap pointer of the copy whose top byte is in `Word`, or zeros. Of two
+  /// statuses whose slots overlap, one is stale.
+  FPN_INLINE Pointer pointerEndingIn(uptr Word) const {
     const uptr Source = Word - To + From;
     uptr SourceWord = roundDown(Source, WordSize);
     for (; SourceWord < Source + WordSize; SourceWord += WordSize) {
       const u8 Status = statusOfWord(SourceWord);
-      const uptr Slot = slotOf(SourceWord, Status);
-      if (Status != 0 && topByteOf(Slot) - Source < WordSize &&
-          Slot - From <= Size - WordSize)
-        return Slot - From + To;
+      const uptr Offset = slotOf(SourceWord, Status) - From;
+      if (Status == 0 || topByteOf(From + Offset) - Source >= WordSize ||
+          Offset > Size - WordSize)
+        continue;
+      if (const uptr Value = loadUnaligned<uptr>(pointerTo(To + Offset));
+          mayBeHeap(Value))
+        return {To + Offset, Value};
     }
-    return 0;
+    return {};
   }
 
   template <class Record>
   FPN_INLINE void carryWord(uptr Word, Record RecordPointer) const {
-    if (const uptr Slot = slotEndingIn(Word)) {
-      const uptr Value = loadUnaligned<uptr>(pointerTo(Slot));
-      if (mayBeHeap(Value)) {
-        RecordPointer(Slot, Value);
-        // Another thread may have nullified the source after it was read.
-        if (!isSingleThreaded() && !overlaps() &&
-            tryLoad(Slot - To + From) == (Value | NullifiedBit))
-          nullifySlot(Slot, Value);
-        return;
-      }
+    if (const auto [Slot, Value] = pointerEndingIn(Word); Slot != 0) {
+      RecordPointer(Slot, Value);
+      // Another thread may have nullified the source after it was read.
+      if (!isSingleThreaded() && !overlaps() &&
+          tryLoad(Slot - To + From) == (Value | NullifiedBit))
+        nullifySlot(Slot, Value);
+      return;
     }
     if (const u8 Old = statusOfWord(Word);
         Old != 0 && topByteOf(slotOf(Word, Old)) >= To)

@@ -7,6 +7,7 @@
 namespace fpn {
 
 bool MayShareSlots;
+u32 RemapsUnderWay;
 
 namespace {
 
@@ -57,6 +58,13 @@ void thawMapping(Range Pages) {
       nullifySlot(Slot, Value);
     else
       trackPointer(Slot, Value);
+  });
+}
+
+void forgetZeroedSlots(Range Pages) {
+  forEachStatus(Pages, [](uptr Word, u8 Status) {
+    if (tryLoad(slotOf(Word, Status)) == 0)
+      statusOfWord(Word) = 0;
   });
 }
 

@@ -13,6 +13,18 @@ void freezeMapping(Range Pages);
 /// After they have become writable: pointers that went stale are nullified.
 void thawMapping(Range Pages);
 
+/// After the kernel may have replaced `Pages` by zeros.
+void forgetZeroedSlots(Range Pages);
+
+extern u32 RemapsUnderWay;
+/// While it lives, unmapped memory keeps its statuses, which are being copied.
+struct Remapping {
+  Remapping() { fetchAdd(RemapsUnderWay, 1); }
+  ~Remapping() { fetchAdd(RemapsUnderWay, -1); }
+  Remapping(const Remapping &) = delete;
+  Remapping &operator=(const Remapping &) = delete;
+};
+
 void noteSharedMapping(Range Pages);
 void noteFork();
 

@@ -8,7 +8,8 @@ unsigned unusualPointersInto(uptr Block, Range Target) {
   if ((eightStatuses(Block) & inEachByte(Frozen)) != 0)
     return 0;
   if (!isReadable(Block)) {
-    clearStatus({Block, BlockSize});
+    if (load(RemapsUnderWay) == 0)
+      clearStatus({Block, BlockSize});
     return 0;
   }
   unsigned Found = 0;

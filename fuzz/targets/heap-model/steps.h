@@ -67,6 +67,7 @@ void holdStep();
 
 // thread_steps.cpp
 
+void becomeThreaded();
 void threadStep();
 void helperStep();
 void raceStep();

@@ -89,6 +89,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   static const Promise Promised = promiseOfVariant();
   setInput({Data, Size});
   model::reset(Promised);
+  // So that a replay, which repeats one input, has both kinds of process too.
+  if (static unsigned Inputs = 0; Inputs++ == 1 && variantHas("threads"))
+    becomeThreaded();
   watchCleared("global", globalBytes());
   watchCleared("thread-local", threadLocalBytes());
   while (hasInput() && model::beginStep())

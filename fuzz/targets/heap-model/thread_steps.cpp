@@ -76,6 +76,10 @@ void movePointers() {
 
 } // namespace
 
+void becomeThreaded() {
+  pthread_join(start([](void *) -> void * { return nullptr; }), nullptr);
+}
+
 void threadStep() {
   model::describeStep("new thread");
   const pthread_t Thread = start([](void *) -> void * {
