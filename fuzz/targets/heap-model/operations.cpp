@@ -335,10 +335,16 @@ void swapPointers(void **First, void **Second) {
   *Second = Held;
 }
 
+int compareRecords(const void *Left, const void *Right) {
+  for (size_t I = 0; I < sizeof(void *); ++I)
+    if (const int Order = (static_cast<const Byte *>(Left)[I] & 0x7f) -
+                          (static_cast<const Byte *>(Right)[I] & 0x7f))
+      return Order;
+  return 0;
+}
+
 void sortRecords(void *Records, size_t Count, size_t Size) {
-  std::qsort(Records, Count, Size, [](const void *Left, const void *Right) {
-    return std::memcmp(Left, Right, 7);
-  });
+  std::qsort(Records, Count, Size, compareRecords);
 }
 
 void *resize(void *Object, size_t Size) { return std::realloc(Object, Size); }

@@ -34,7 +34,8 @@ extern const std::span<const Way<Copy>> IntegerCopies;
 
 void fillBytes(void *Place, int Value, size_t Size);
 void swapPointers(void **First, void **Second);
-/// Sorts records by their first word, ignoring its top bit.
+/// By their first words, without the bits that a sweep may set during a sort.
+int compareRecords(const void *Left, const void *Right);
 void sortRecords(void *Records, size_t Count, size_t Size);
 
 struct Allocator {

@@ -148,7 +148,7 @@ void sortStep() {
   size_t Ranks[8] = {};
   for (size_t I = 0; I < Count; ++I)
     for (size_t J = 0; J < Count; ++J) {
-      const int Order = std::memcmp(Keys + I * Size, Keys + J * Size, 7);
+      const int Order = compareRecords(Keys + I * Size, Keys + J * Size);
       if (Order == 0 && I != J)
         return; // qsort may put equal records in any order.
       Ranks[I] += Order > 0;
