@@ -188,3 +188,21 @@ CASE(discarded_page) {
   write_unseen(page);
   expect_untouched(page);
 }
+
+struct __attribute__((packed)) Unaligned {
+  void *volatile pointer;
+};
+
+// The second pointer's low byte, a zero, lies on the first one's top byte.
+CASE(overlapping_pointers_in_turn) {
+  for (int first = 0; first < 8; ++first) {
+    void *survivor = aligned_alloc(256, 256);
+    struct Unaligned *second = (struct Unaligned *)(memory + first + 7);
+    KEEP(second);
+    second->pointer = survivor;
+    plant(first);
+    second->pointer = survivor;
+    expect_untouched(second);
+    memset(memory, 0, sizeof memory);
+  }
+}

@@ -68,9 +68,9 @@ FPN_EXPORT FPN_KEEPS_REGISTERS void __fpn_store(uptr Slot, uptr Value) {
     return storeSlowly(Slot, Value);
   // A slot that has a status has been through markSlot.
   if (Status == 0 &&
-      FPN_UNLIKELY(pageNumberOf(Slot) == 0 ||
-                   (Slot < T->StackLow && Slot >= T->Stack.Begin)))
-      [[clang::musttail]]
+      FPN_UNLIKELY(
+          pageNumberOf(Slot) == 0 || ((&Status)[1] & Misalignment) != 0 ||
+          (Slot < T->StackLow && Slot >= T->Stack.Begin))) [[clang::musttail]]
     return storeSlowly(Slot, Value);
   auto &Mode = throughSegment<volatile u8>(FPN_GS_SETTLED);
   if (Mode == Buffering &&

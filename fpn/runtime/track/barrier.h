@@ -18,6 +18,11 @@ FPN_INLINE void markSlot(Thread &T, uptr Slot, u8 Status) {
     assignPageNumber(topByteOf(Slot));
   if (FPN_UNLIKELY(Slot - T.Stack.Begin < T.StackLow - T.Stack.Begin))
     T.StackLow = Slot;
+  // No two slots with a status overlap: a store to the other would pass for
+  // settled, and overwrite this one unseen.
+  const uptr NextWord = roundDown(topByteOf(Slot), WordSize) + WordSize;
+  if (FPN_UNLIKELY(slotOf(NextWord, statusOfWord(NextWord)) <= topByteOf(Slot)))
+    statusOfWord(NextWord) = 0;
   statusOfSlot(Slot) = Status;
   if (FPN_UNLIKELY((Status & Misalignment) != 0))
     noteUnalignedSlot(Slot);

@@ -15,8 +15,7 @@ struct Copy {
     uptr Value;
   };
 
-  /// The heap pointer of the copy whose top byte is in `Word`, or zeros. Of two
-  /// statuses whose slots overlap, one is stale.
+  /// The heap pointer of the copy whose top byte is in `Word`, or zeros.
   FPN_INLINE Pointer pointerEndingIn(uptr Word) const {
     const uptr Source = Word - To + From;
     uptr SourceWord = roundDown(Source, WordSize);
