@@ -38,11 +38,11 @@ STUDIES = {
     "profile": profile.prepare,
 }
 METHOD = """\
-Each figure is the median of {repeats} interleaved runs; ± is half their range. Ratios are to the \
-same program built by clang -O2 with glibc's allocator. Time is user plus system CPU time, and \
-memory the peak resident set. Every run's output is compared with the plain build's. > marks a run \
-that was ended at its time limit. As a control, a program with a use-after-free goes through the \
-same builder, and FPN's builds must stop it.
+Each figure is the median of {repeats} interleaved rounds; ± is half their range. Ratios are taken \
+within a round, to the same program built by clang -O2 with glibc's allocator. Time is user \
+plus system CPU time, and memory the peak resident set. Every run's output is compared with the \
+plain build's. > marks a run that was ended at its time limit. As a control, a program with a \
+use-after-free goes through the same builder, and FPN's builds must stop it.
 
 "Heap only" is FPN's allocator with no tracking, so that its gains hide no cost. Scudo is the \
 allocator alone, and ASan runs without its leak check. "Region index" is the published algorithm \

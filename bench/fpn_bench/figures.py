@@ -33,11 +33,13 @@ def spread(values: Sequence[float]) -> float | None:
 
 
 def ratio(measured: Measured | None, baseline: Measured | None, metric: Metric) -> Ratio | None:
-    if measured is None or baseline is None or not baseline.ok or not baseline.median(metric):
+    if measured is None or baseline is None or not baseline.ok or 0 in baseline.values(metric):
         return None
     if measured.ok:
-        value = measured.median(metric) / baseline.median(metric)
-        return Ratio(value, spread(measured.values(metric)))
+        # Runs of one round meet much the same machine.
+        rounds = zip(measured.values(metric), baseline.values(metric), strict=False)
+        ratios = [own / plain for own, plain in rounds]
+        return Ratio(statistics.median(ratios), spread(ratios))
     if measured.cut_off_at and metric in ("cpu", "wall"):
         # The limit is on elapsed time.
         return Ratio(measured.cut_off_at / baseline.median("wall"), at_least=True)

@@ -11,8 +11,8 @@ from fpnkit.results import Case, Status, Table
 CUT_OFF = Measured(problem="over the limit of 8 s", cut_off_at=8)
 
 
-def test_a_ratio_is_of_medians_and_shows_the_spread(took):
-    assert str(figures.ratio(took(2, 4, 3), took(1, 2, 50), "cpu")) == "1.50 ±33%"
+def test_a_ratio_is_the_median_of_the_rounds_and_shows_their_spread(took):
+    assert str(figures.ratio(took(2, 4, 3), took(1, 2, 3), "cpu")) == "2.00 ±25%"
 
 
 def test_a_run_that_was_cut_off_gives_a_lower_bound_of_time_only(took):
