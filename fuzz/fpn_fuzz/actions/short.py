@@ -26,7 +26,8 @@ from fpnkit.sources import SourceUnavailable
 CAMPAIGNS = (
     ("heap-model", "detect", "afl", 2),
     ("heap-model", "detect+threads+bytes", "libfuzzer", 1),
-    ("heap-model", "prevent+threads+eager", "afl", 2),
+    ("heap-model", "prevent+threads+eager", "afl", 1),
+    ("heap-model", "prevent+young", "afl", 1),
     ("heap-model", "region+small", "libfuzzer", 1),
     ("programs", "detect", "generator", 4),
     ("programs", "prevent", "generator", 2),

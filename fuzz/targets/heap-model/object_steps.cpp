@@ -55,6 +55,17 @@ __attribute__((noinline)) void scrubStack() {
   explicit_bzero(Below, sizeof Below);
 }
 
+/// Objects that die at once are what sets off a minor sweep.
+void churnOneByOne(size_t Size) {
+  const Allocator &Malloc = Allocators[0];
+  for (int Turn = 0; Turn < 300; ++Turn) {
+    Byte *Brief = checkedAllocation(Malloc, Size);
+    model::handedOut(Brief, Size);
+    Malloc.Release(Brief, Size);
+  }
+  model::check();
+}
+
 void moveArea(Area &Watched, Byte *Begin, size_t Size) {
   const size_t Kept = Watched.Size;
   Watched.Begin = Begin;
@@ -156,7 +167,11 @@ void churnStep() {
 }
 
 void sweepStep() {
+  static const bool SeeksMinorSweeps = variantHas("young");
   scrubStack();
+  for (Mark Number = 1; SeeksMinorSweeps && Number <= NewestObject; ++Number)
+    if (model::dangles(Number))
+      churnOneByOne(model::object(Number).Size);
   sweep();
   model::check();
   if (model::promise() != Promise::BeforeReuse)

@@ -76,6 +76,7 @@ void stopHelper();
 
 // target.cpp
 
+bool variantHas(const char *Word);
 void runSteps();
 /// Runs one step of those that run no others.
 void runSimpleStep();

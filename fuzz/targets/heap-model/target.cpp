@@ -38,10 +38,6 @@ constexpr Step ThreadSteps[4] = {helperStep, threadStep, raceStep,
 constexpr unsigned MaxDepth = 6;
 unsigned Depth;
 
-bool variantHas(const char *Word) {
-  return std::strstr(fpn_fuzz_variant, Word) != nullptr;
-}
-
 Promise promiseOfVariant() {
   if (variantHas("plain") || variantHas("asan"))
     return Promise::Never;
@@ -64,6 +60,10 @@ void watchCleared(const char *Kind, std::span<Byte> Bytes) {
 }
 
 } // namespace
+
+bool variantHas(const char *Word) {
+  return std::strstr(fpn_fuzz_variant, Word) != nullptr;
+}
 
 void runSteps() {
   if (Depth == MaxDepth)
