@@ -27,7 +27,7 @@ TRAITS = {
     "history": _Part(options="history=1"),
     "small": _Part(options="region_bits=8:block_bits=6:check_last=1"),
     "eager": _Part(options="quarantine_kb=1:quarantine_percent=0"),
-    "young": _Part(options="quarantine_kb=1"),
+    "young": _Part(options="quarantine_kb=1:quarantine_percent=1"),
     **{f"O{level}": _Part((f"-O{level}",)) for level in range(4)},
 }
 

@@ -11,7 +11,7 @@ from fpn_fuzz.engines import ENGINES
 from fpn_fuzz.oracles import Kind, oracle_for
 from fpn_fuzz.oracles.differential import classify
 from fpn_fuzz.variants import Variant
-from fpnkit import places
+from fpnkit import crash, places
 from fpnkit.errors import UserError
 from fpnkit.process import Finished
 
@@ -66,6 +66,14 @@ def failing_seeds(builder, name, variant, engine="afl"):
 @pytest.mark.parametrize("variant", targets.load("heap-model").manifest.variants)
 def test_the_heap_models_seeds_are_clean(builder, variant):
     assert failing_seeds(builder, "heap-model", variant) == []
+
+
+def test_the_young_variant_makes_minor_sweeps(builder):
+    target = targets.load("heap-model")
+    program = builder.build(target, Variant("prevent+young"), ENGINES["afl"])
+    command = [program, *inputs.list_all(target.seeds)]
+    ran = subprocess.run(command, env={"FPN_OPTIONS": "stats=1"}, capture_output=True, text=True)
+    assert crash.parse_stats(ran.stderr)["minor_sweeps"] > 20
 
 
 def test_the_heap_model_finds_fault_with_fpn_off(builder):

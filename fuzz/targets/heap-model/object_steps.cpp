@@ -55,9 +55,10 @@ __attribute__((noinline)) void scrubStack() {
   explicit_bzero(Below, sizeof Below);
 }
 
-/// Objects that die at once are what sets off a minor sweep.
+/// Objects that die at once, beside a large heap, set off a minor sweep.
 void churnOneByOne(size_t Size) {
   const Allocator &Malloc = Allocators[0];
+  [[maybe_unused]] static void *const Ballast = Malloc.Allocate(64 << 20);
   for (int Turn = 0; Turn < 300; ++Turn) {
     Byte *Brief = checkedAllocation(Malloc, Size);
     model::handedOut(Brief, Size);
