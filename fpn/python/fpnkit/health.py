@@ -88,7 +88,7 @@ def check_afl() -> Finding:
     return Finding(
         Level.WARNING,
         "not found; only campaigns with AFL++ need it",
-        "`fpn setup` unpacks Debian's package, without root. Or set FPN_AFL to an installation.",
+        "`apt-get install afl++`. Without root, `fpn setup` unpacks Debian's package.",
     )
 
 
