@@ -83,7 +83,11 @@ def check_gdb() -> Finding:
 
 
 def check_afl() -> Finding:
-    if root := afl_tools.installed():
+    try:
+        root = afl_tools.installed()
+    except UserError as error:
+        return Finding(Level.WARNING, str(error), "Correct FPN_AFL, or unset it.")
+    if root:
         return Finding(Level.OK, str(root / afl_tools.FUZZER))
     return Finding(
         Level.WARNING,

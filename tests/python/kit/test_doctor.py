@@ -25,6 +25,13 @@ def test_a_bare_machine_gets_remedies_and_is_left_alone(run_fpn, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_wrong_afl_setting_is_only_a_warning(tmp_path, monkeypatch):
+    monkeypatch.setenv("FPN_AFL", str(tmp_path))
+    finding = health.check_afl()
+    assert finding.level is Level.WARNING
+    assert "FPN_AFL" in finding.found
+
+
 def test_a_compiler_that_protects_nothing_fails(tmp_path, monkeypatch):
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/fpn-cc").symlink_to(shutil.which("gcc"))
